@@ -1,0 +1,5 @@
+import sys
+
+from offing_sarif.cli import main
+
+sys.exit(main())

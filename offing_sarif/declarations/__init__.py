@@ -1,0 +1,1 @@
+"""What declares which version of which product, and where it is written and used."""

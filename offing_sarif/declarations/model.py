@@ -1,0 +1,67 @@
+"""What the readers of this package find."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from offing_sarif.source import Span
+from offing_sarif.versions.sets import VersionSet
+
+
+class Kind(StrEnum):
+    CLI = "cli"
+    TOOL = "tool"
+    PROVIDER = "provider"
+    MODULE = "module"
+    SERVICE = "service"
+
+
+class Form(StrEnum):
+    """How a version is stated, which decides whether and how it can be edited."""
+
+    VALUE = "value"  # the value of a service's attribute
+    CONSTRAINT = "constraint"  # required_version, or the version of a provider or registry module
+    PIN = "pin"  # a version file, a CI setting, or the ref or tag in a module's source
+    LOCK = "lock"
+    PLAN = "plan"
+
+
+class Use(NamedTuple):
+    """One place where a declared version takes effect."""
+
+    # The root's folder: "." for the top one, "" where no root is known, as for a pin in a workflow.
+    root: str
+    # The variable file or Atmos stack that this use depends on, or "".
+    environment: str
+    # Such as module.db.aws_db_instance.this["orders"].
+    address: str
+    # The attribute. Its text may hold other values.
+    span: Span
+    # The references that lead from the origin to the attribute.
+    trail: tuple[Span, ...] = ()
+    # Whether ignore_changes covers the attribute, so that the running version may differ.
+    drifts: bool = False
+    # Whether this use pays for extended support once its version is in it.
+    billed: bool = False
+    is_node: bool = False
+    # For Kubernetes nodes: the version of their control plane, where it is known.
+    control_plane: str | None = None
+
+
+class Declaration(NamedTuple):
+    """A version in use, at the place where it is written."""
+
+    product: str
+    kind: Kind
+    form: Form
+    # What Terraform would pass on, or the constraint as written; "" if none is stated. Safe to print.
+    version: str
+    versions: VersionSet
+    origin: Span
+    uses: tuple[Use, ...]
+
+
+class Unclassified(NamedTuple):
+    """A version attribute that could not be judged."""
+
+    span: Span
+    reason: str

@@ -1,0 +1,31 @@
+"""The failures that a user can mend, and the exit codes of the public contract."""
+
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    OK = 0
+    GATE = 1
+    USAGE = 2
+    BUNDLE = 3
+    STRICT = 4
+    FAULT = 5
+    INTERRUPTED = 130
+
+
+class OffingError(Exception):
+    """Its text is the whole message to the user."""
+
+    exit_code = Exit.FAULT
+
+
+class UsageError(OffingError):
+    """Wrong arguments or configuration, or a request that was refused."""
+
+    exit_code = Exit.USAGE
+
+
+class BundleError(OffingError):
+    """The data bundle is missing, damaged, too old or not the pinned one."""
+
+    exit_code = Exit.BUNDLE

@@ -1,0 +1,93 @@
+"""The text of a scanned file, and places in it."""
+
+import json
+import re
+from array import array
+from bisect import bisect_right
+from typing import NamedTuple
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+class Source:
+    """One file. `path` is relative to the repository root, with `/`."""
+
+    __slots__ = ("_line_starts", "encoding", "fault", "path", "text")
+
+    def __init__(self, path: str, text: str, encoding: str = "utf-8") -> None:
+        self.path = path
+        self.text = text
+        self.encoding = encoding
+        # Parsing is lazy, so a fault may come to light after parts of the file have been used.
+        self.fault: MalformedError | None = None
+        self._line_starts: array[int] | None = None
+
+    @classmethod
+    def decode(cls, path: str, raw: bytes) -> "Source":
+        encoding = json.detect_encoding(raw)
+        return cls(path, raw.decode(encoding, "surrogateescape"), encoding)
+
+    def encode(self, text: str) -> bytes:
+        """`text` in this file's encoding."""
+        return text.encode(self.encoding, "surrogateescape")
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, both from 1. Columns count code points."""
+        if self._line_starts is None:
+            self._line_starts = array("q", [0])
+            self._line_starts.extend(map(re.Match.end, _LINE_BREAK.finditer(self.text)))
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def __repr__(self) -> str:
+        return f"Source({self.path!r})"
+
+
+class Span(NamedTuple):
+    """A stretch of a file. `key` names it without a line number, such as `("locals", "versions", "live")`."""
+
+    source: Source
+    start: int
+    end: int
+    key: tuple[str, ...] = ()
+
+    @property
+    def path(self) -> str:
+        return self.source.path
+
+    @property
+    def text(self) -> str:
+        """The scanned text, which may be a secret: print it only once it is known to be a version."""
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.position(self.start)[0]
+
+    @property
+    def order(self) -> tuple[str, int]:
+        return self.source.path, self.start
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def part(self, start: int, end: int) -> "Span":
+        """A stretch of this one, counted from its start."""
+        return Span(self.source, self.start + start, self.start + end, self.key)
+
+
+class MalformedError(Exception):
+    """Text that cannot be parsed. The message never quotes the text."""
+
+    def __init__(self, message: str, offset: int = 0) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+class Problem(NamedTuple):
+    """A file that could not be read."""
+
+    path: str
+    line: int
+    message: str

@@ -1,0 +1,1 @@
+"""Versions, and the notations for sets of them."""

@@ -1,0 +1,48 @@
+"""Versions as version managers and CI actions take them.
+
+pin = numbers [suffix]      a release, or a whole line if partial: 1.12.3, v1.12, 1.12.x
+    | Terraform constraint  tenv, Atlantis, Terragrunt
+    | npm range             setup-terraform and setup-opentofu: ^1.5, ~1.5.0, >=1.5 <1.8
+"""
+
+import re
+
+from packaging.version import Version
+
+from offing_sarif import limits
+from offing_sarif.versions.constraints import Dialect, parse_constraint
+from offing_sarif.versions.sets import EVERY, InvalidVersionsError, VersionSet, after, between, starting_with
+
+_NUMBERS = r"v?(\d{1,9}(?:\.\d{1,9}){0,2})"
+PLAIN_PIN = re.compile(_NUMBERS + r"(?:(?:\.[xX*]){1,2}|-[a-z][\w.-]{0,24})?", re.ASCII)
+_NPM_PART = re.compile(r"([<>]=?|[=~^]|)" + _NUMBERS + r"(?:\.[xX*]){0,2}", re.ASCII)
+
+
+def parse_pin(text: str) -> VersionSet:
+    if plain := PLAIN_PIN.fullmatch(text):
+        return starting_with(plain[1])
+    try:
+        return parse_constraint(text, Dialect.CORE).versions
+    except InvalidVersionsError:
+        if len(text) > limits.CONSTRAINT_CHARACTERS:
+            raise
+    return VersionSet.of(pair for choice in text.split("||") for pair in _npm_range(choice).intervals)
+
+
+def _npm_range(text: str) -> VersionSet:
+    versions = EVERY
+    for written in re.sub(r"(?<=[<>=~^])\s+", "", text).split() or [""]:
+        part = _NPM_PART.fullmatch(written)
+        if not part:
+            raise InvalidVersionsError("it is neither a version nor a range")
+        version = Version(part[2])
+        numbers = version.release
+        versions &= {
+            "<": between(high=version),
+            "<=": between(high=after(numbers)),
+            ">": between(after(numbers)),
+            ">=": between(version),
+            "~": between(version, after(numbers[:2])),
+            "^": between(version, after(numbers[: 1 if numbers[0] else 2])),
+        }.get(part[1], starting_with(part[2]))
+    return versions

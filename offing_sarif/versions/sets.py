@@ -1,0 +1,88 @@
+"""Sets of versions, as sorted half-open intervals."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from packaging.version import Version
+
+LOWEST = Version("0.dev0")
+ENDLESS = Version("1!0")
+Interval = tuple[Version, Version]
+
+
+class InvalidVersionsError(ValueError):
+    """Text that names no set of versions. The message gives the cause without quoting the text."""
+
+
+class VersionSet(NamedTuple):
+    intervals: tuple[Interval, ...]
+
+    @classmethod
+    def of(cls, intervals: Iterable[Interval]) -> "VersionSet":
+        merged: list[Interval] = []
+        for low, high in sorted(pair for pair in intervals if pair[0] < pair[1]):
+            if merged and low <= merged[-1][1]:
+                merged[-1] = (merged[-1][0], max(high, merged[-1][1]))
+            else:
+                merged.append((low, high))
+        return cls(tuple(merged))
+
+    def __bool__(self) -> bool:
+        return bool(self.intervals)
+
+    def __and__(self, other: "VersionSet") -> "VersionSet":
+        if self == other or other is EVERY:
+            return self
+        if self is EVERY:
+            return other
+        return VersionSet.of((max(a, c), min(b, d)) for a, b in self.intervals for c, d in other.intervals)
+
+    def __or__(self, other: "VersionSet") -> "VersionSet":
+        return VersionSet.of((*self.intervals, *other.intervals))
+
+    def __invert__(self) -> "VersionSet":
+        edges = [LOWEST, *(edge for interval in self.intervals for edge in interval), ENDLESS]
+        return VersionSet.of(zip(edges[::2], edges[1::2], strict=True))
+
+    def __sub__(self, other: "VersionSet") -> "VersionSet":
+        return self & ~other
+
+    def admits(self, version: Version) -> bool:
+        return any(low <= version < high for low, high in self.intervals)
+
+    @property
+    def floor(self) -> Version:
+        return self.intervals[0][0]
+
+    @property
+    def ceiling(self) -> Version:
+        """The first version above the set, or ENDLESS."""
+        return self.intervals[-1][1]
+
+    @property
+    def is_one_release(self) -> bool:
+        return bool(self) and self.ceiling <= after(padded(self.floor))
+
+
+EVERY = VersionSet(((LOWEST, ENDLESS),))
+NONE = VersionSet(())
+
+
+def between(low: Version = LOWEST, high: Version = ENDLESS) -> VersionSet:
+    return VersionSet.of([(low, high)])
+
+
+def padded(version: Version) -> tuple[int, ...]:
+    """Its numbers, at least three of them."""
+    return version.release + (0,) * (3 - len(version.release))
+
+
+def after(prefix: tuple[int, ...]) -> Version:
+    """The first version that does not start with these numbers."""
+    return Version(".".join(map(str, (*prefix[:-1], prefix[-1] + 1))))
+
+
+def starting_with(numbers: str) -> VersionSet:
+    """`1.12` is every 1.12.x."""
+    version = Version(numbers)
+    return between(version, after(version.release))
