@@ -1,0 +1,1 @@
+"""The reviewed data: building it into a bundle, verifying one, and looking things up in it."""

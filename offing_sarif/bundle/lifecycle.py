@@ -1,0 +1,148 @@
+"""Release lines with the dates of their phases, and the status that follows for a given day."""
+
+import re
+from collections.abc import Mapping
+from datetime import date, timedelta
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
+
+from offing_sarif.versions.sets import NONE, VersionSet, starting_with
+
+# The last day of a phase; True if it ended on an unrecorded day; None if no end is known.
+PhaseEnd = date | Literal[True] | None
+OLDER = "older"
+_WORTH_THE_MOVE = timedelta(days=365)
+
+
+class Status(StrEnum):
+    UNKNOWN = "unknown"
+    SUPPORTED = "supported"
+    ENDING_SOON = "ending-soon"
+    END_OF_SUPPORT = "end-of-support"
+    END_OF_LIFE = "end-of-life"
+
+    @property
+    def needs_action(self) -> bool:
+        return self not in (Status.UNKNOWN, Status.SUPPORTED)
+
+
+class Calendar(NamedTuple):
+    today: date
+    warn_days: int = 90
+
+
+class Line(NamedTuple):
+    """One rule of the registry."""
+
+    name: str
+    versions: VersionSet
+    names: frozenset[str]
+    released: date | None
+    latest: str | None
+    support_ends: PhaseEnd
+    life_ends: PhaseEnd
+    sources: tuple[str, ...]
+    # The file of an organisation's own rule; None for the bundle's.
+    own_file: str | None = None
+
+    def status(self, calendar: Calendar) -> Status:
+        if _is_over(self.support_ends or self.life_ends, calendar.today):
+            return Status.END_OF_LIFE if _is_over(self.life_ends, calendar.today) else Status.END_OF_SUPPORT
+        deadline = self.next_deadline(calendar.today)
+        if deadline and (deadline - calendar.today).days <= calendar.warn_days:
+            return Status.ENDING_SOON
+        return Status.SUPPORTED
+
+    def next_deadline(self, today: date) -> date | None:
+        ends = (self.support_ends, self.life_ends)
+        return min((end for end in ends if isinstance(end, date) and end >= today), default=None)
+
+
+class Price(NamedTuple):
+    """The list price of extended support in US dollars, on top of the normal price."""
+
+    unit: str
+    hourly: float
+    note: str
+
+    @property
+    def monthly(self) -> float:
+        return round(self.hourly * 730, 2)
+
+
+class Product:
+    """Something that has versions. `facts` is its entry in the registry, where it has one."""
+
+    def __init__(self, product_id: str, facts: Mapping[str, Any], lines: tuple[Line, ...]) -> None:
+        self.id = product_id
+        self.facts = facts
+        self.lines = lines
+        self.name: str = facts.get("name", product_id)
+        self.kind: str = facts.get("kind", "")
+        self.price = Price(**facts["price"]) if "price" in facts else None
+        self._judged: dict[tuple[VersionSet, Calendar], Line | None] = {}
+
+    def versions_named(self, text: str) -> VersionSet | None:
+        """What a service's version text stands for: None if it has not this product's shape."""
+        match = re.fullmatch(self.facts.get("pattern", r"v?(\d{1,9}(?:\.\d{1,9}){0,4})"), text, re.ASCII)
+        if not match:
+            return None
+        return starting_with(match[1]) if match.lastindex else NONE
+
+    def line_of(self, text: str, versions: VersionSet, calendar: Calendar) -> Line | None:
+        """The line by which a version or constraint is judged, or None if no one verdict fits."""
+        if self.facts.get("named"):
+            return next((line for line in self.lines if text in line.names), None)
+        if not self.lines or not versions:
+            return None
+        if (versions, calendar) not in self._judged:
+            self._judged[versions, calendar] = self._newest_admitted(versions, calendar)
+        return self._judged[versions, calendar]
+
+    def _newest_admitted(self, versions: VersionSet, calendar: Calendar) -> Line | None:
+        admitted = []
+        for line in self.lines:
+            if shared := versions & line.versions:
+                admitted.append((shared.ceiling, line))
+                versions -= shared
+        if versions or len({line.status(calendar).needs_action for _, line in admitted}) > 1:
+            return None
+        return max(admitted, key=lambda pair: pair[0])[1]
+
+    def replacements(self, line: Line, calendar: Calendar) -> list[Line]:
+        """Later lines that are out and neither unsupported nor about to be, best first."""
+        later = [
+            other
+            for other in self._later_than(line)
+            if other.status(calendar) is Status.SUPPORTED and (other.released or date.min) <= calendar.today
+        ]
+        if self.kind == "cli":
+            return later[::-1]
+
+        def runway(other: Line) -> timedelta:
+            return min((other.next_deadline(calendar.today) or date.max) - calendar.today, _WORTH_THE_MOVE)
+
+        return sorted(later, key=runway, reverse=True)
+
+    def replacement(self, line: Line, calendar: Calendar) -> Line | None:
+        return next(iter(self.replacements(line, calendar)), None)
+
+    def _later_than(self, line: Line) -> list[Line]:
+        # An organisation's own rule hides the bundle's rule of the same name.
+        lines = {other.name: other for other in reversed(self.lines)}.values()
+        if self.facts.get("named"):
+            family = self._family(line)
+            kin = [other for other in lines if self._family(other) == family and other.name != line.name]
+            since = line.released or date.min
+            later = [other for other in kin if (other.released or date.max) >= since]
+            return sorted(later, key=lambda other: (other.released or date.max, other.name))
+        later = [other for other in lines if other.versions.floor >= line.versions.ceiling]
+        return sorted(later, key=lambda other: other.versions.floor)
+
+    def _family(self, line: Line) -> str:
+        letters = re.split(r"[^a-z]", line.name, maxsplit=1)[0]
+        return str(self.facts.get("successors", {}).get(letters, letters))
+
+
+def _is_over(end: PhaseEnd, today: date) -> bool:
+    return end is True or (end is not None and end < today)

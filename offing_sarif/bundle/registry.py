@@ -1,0 +1,82 @@
+"""Reading and validating registry files, the reviewed input of a bundle."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from offing_sarif.bundle.catalog import Catalog, Entry
+from offing_sarif.errors import UsageError
+from offing_sarif.validation import first_fault
+from offing_sarif.versions.constraints import Dialect, parse_constraint
+
+
+def read_registry(folder: Path) -> dict[str, Entry]:
+    """Every registry file in `folder`, by name, refusing any fault."""
+    try:
+        files = {
+            path.name: parse_registry(path.read_bytes(), str(path)) for path in sorted(folder.glob("*.json"))
+        }
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
+    if not files:
+        raise UsageError(f"{folder} holds no registry files (*.json)")
+    refuse_malformed_ranges(files)
+    return files
+
+
+def parse_registry(content: bytes | str, name: str) -> Entry:
+    try:
+        document: Entry = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{name} is not JSON: {error}") from error
+    if fault := registry_fault(document):
+        raise UsageError(f"{name}: {fault}")
+    return document
+
+
+def refuse_malformed_ranges(files: Mapping[str, Entry]) -> None:
+    catalog = Catalog(files)
+    catalog.products()
+    if catalog.warnings:
+        raise UsageError(catalog.warnings[0].replace("skipped", "refused", 1))
+
+
+def registry_fault(document: Any) -> str | None:
+    """The first fault of one file, apart from its `vers` ranges."""
+    return first_fault(document, "registry") or next(_faults_beyond_schema(document), None)
+
+
+def _faults_beyond_schema(document: Entry) -> Iterator[str]:
+    sources = document.get("sources", {})
+    days = [source.get("read") for source in sources.values()]
+    for rule in document.get("rules", ()):
+        days += [rule.get(field) for field in ("released", "support_ends", "life_ends")]
+        for name in rule["sources"]:
+            if name not in sources:
+                yield f"the rule for {rule['purl']} {rule['line']} cites '{name}', which is not in sources"
+    for day in days:
+        try:
+            if isinstance(day, str):
+                date.fromisoformat(day)
+        except ValueError:
+            yield f"{day} is not a day of the calendar"
+    for product in document.get("products", ()):
+        try:
+            re.compile(product.get("pattern", ""))
+        except re.error as error:
+            yield f"the pattern of {product['id']} is malformed: {error}"
+    for module in document.get("module_releases", ()):
+        constraints = [
+            text for row in module["releases"] for text in (row["core"], *row["providers"].values())
+        ]
+        constraints += [
+            bad[side] for bad in module.get("incompatible", ()) for side in ("module", "versions")
+        ]
+        for text in constraints:
+            try:
+                parse_constraint(text, Dialect.PROVIDER)
+            except ValueError as error:
+                yield f"a constraint of {module['source']} is malformed: {error}"
