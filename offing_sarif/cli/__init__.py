@@ -1,0 +1,73 @@
+"""The command line: arguments in, calls out.
+
+Each command is a module here with `configure(parser)` and `run(arguments, log) -> Exit`. Only the
+one that runs is imported, which keeps the start quick.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from offing_sarif import about
+from offing_sarif.errors import Exit, OffingError
+from offing_sarif.log import Log
+
+COMMANDS = {
+    "scan": "report the versions in a repository that are losing support",
+    "baseline": "record today's findings, so that only new ones fail the gate",
+    "explain": "describe a rule",
+    "inventory": "list every version in use",
+    "estate": "merge inventories into one HTML page",
+    "query": "run read-only SQL over inventories",
+    "fix": "move unsupported versions",
+    "rollout": "move a module, provider or product in waves",
+    "bundle": "build, inspect and update the data",
+    "action": "run as the GitHub action, with inputs from the environment",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    log = Log()
+    try:
+        arguments = _parser(words[0] if words else "").parse_args(words)
+        log = Log(
+            verbose=getattr(arguments, "verbose", False),
+            as_json=getattr(arguments, "log_format", "") == "json",
+        )
+        return int(arguments.run(arguments, log))
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except OffingError as error:
+        log.error(str(error))
+        return error.exit_code
+    except KeyboardInterrupt as interrupt:
+        log.error(str(interrupt) or "interrupted")
+        return Exit.INTERRUPTED
+    except Exception as error:
+        log.error(f"{_locate(error)}. This is a fault of ours: please report it at {about.HOMEPAGE}/issues")
+        return Exit.FAULT
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=about.NAME, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"{about.NAME} {about.VERSION}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        command = commands.add_parser(
+            name, help=COMMANDS[name], description=COMMANDS[name], allow_abbrev=False
+        )
+        if name == chosen:
+            module = import_module(f"{__name__}.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def _locate(error: Exception) -> str:
+    """Name the fault and its place, but not its message, which may quote scanned text."""
+    from traceback import extract_tb
+
+    frames = [frame for frame in extract_tb(error.__traceback__) if "offing_sarif" in frame.filename]
+    return f"{type(error).__name__} at {frames[-1].filename.rpartition('offing_sarif')[2][1:]}:{frames[-1].lineno}"

@@ -1,0 +1,60 @@
+"""The arguments that several commands share, and standard output."""
+
+import argparse
+import os
+import sys
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from offing_sarif.errors import UsageError
+from offing_sarif.output import write_file
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+def day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError("give a day as YYYY-MM-DD") from None
+
+
+def days(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("give a whole number of days")
+    return int(text)
+
+
+def add_logging(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--verbose", action="store_true", help="log each stage on standard error")
+    parser.add_argument("--log-format", choices=["text", "json"], default="text")
+
+
+def add_date(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--as-of", type=day, default=today(), metavar="YYYY-MM-DD", help="default: today, in UTC"
+    )
+
+
+def add_bundle(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--bundle", type=Path, metavar="FILE", help="a data bundle other than the shipped one"
+    )
+    parser.add_argument("--bundle-digest", metavar="sha256:HEX", help="refuse any other bundle")
+
+
+def emit(content: str, output: Path | None = None, repository: Path | None = None) -> None:
+    """Write to a file, whole or not at all, or to standard output."""
+    if output and str(output) != "-":
+        write_file(output, content, repository=repository)
+        return
+    try:
+        sys.stdout.buffer.write(content.encode("utf-8", "backslashreplace"))
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python flushes again on exit, and would print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise UsageError(f"cannot write to standard output: {error.strerror}") from error

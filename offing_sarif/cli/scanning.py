@@ -1,0 +1,57 @@
+"""The arguments of every command that reads a repository, and the scan that they ask for."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from offing_sarif.cli.common import add_bundle, add_date, add_logging, days
+from offing_sarif.log import Log
+from offing_sarif.options import Options
+from offing_sarif.result import ScanResult
+from offing_sarif.scan import Analysis, Progress, analyse
+
+
+def add_repository(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("path", nargs="?", type=Path, default=Path(), metavar="PATH", help="default: the current folder")
+    add_date(parser)
+    add(
+        "--warn-days", type=days, metavar="DAYS", help="how early an end of support is reported (default: 90)"
+    )
+    add("--config", type=Path, metavar="FILE", help="default: offing.toml at the repository root")
+    add("--exclude", action="append", metavar="GLOB", help="report nothing in these paths; repeatable")
+    add_bundle(parser)
+    add("--max-data-age", type=days, metavar="DAYS", help="exit 3 if the data is older")
+    add_logging(parser)
+
+
+def analyse_as_asked(arguments: argparse.Namespace, log: Log) -> Analysis:
+    given = {name: value for name, value in vars(arguments).items() if name in Options._fields}
+    given["exclude"] = tuple(arguments.exclude) if arguments.exclude else None
+    workspace = os.environ.get("GITHUB_WORKSPACE") or os.environ.get("CI_PROJECT_DIR")
+    with _progress(log) as progress:
+        return analyse(
+            arguments.path, Options(**given, workspace=Path(workspace) if workspace else None), progress
+        )
+
+
+def log_warnings(result: ScanResult, log: Log) -> None:
+    """For commands whose output does not show a person the problems and notices."""
+    for problem in result.problems:
+        log.warning(f"{problem.path}:{problem.line}: {problem.message}")
+    for notice in result.notices:
+        log.warning(notice)
+
+
+@contextmanager
+def _progress(log: Log) -> Iterator[Progress]:
+    if log.verbose or log.as_json or not sys.stderr.isatty():
+        yield lambda stage, done, total: log.debug(stage, total=total) if done == 0 else None
+        return
+    from offing_sarif.cli.progress import ProgressBar
+
+    with ProgressBar() as bar:
+        yield bar.update
