@@ -1,0 +1,108 @@
+"""`offing-sarif bundle`: build, inspect and update the data."""
+
+import argparse
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from offing_sarif.bundle import archive
+from offing_sarif.bundle.fetch import fetch_bundle
+from offing_sarif.bundle.registry import read_registry
+from offing_sarif.bundle.summary import summarise, summary_lines
+from offing_sarif.cli.common import add_bundle, add_date, add_logging, emit
+from offing_sarif.errors import Exit, UsageError
+from offing_sarif.log import Log
+from offing_sarif.output import printable, write_file
+
+_OUTPUT = Path("offing.bundle")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(
+        name: str, action: Callable[[argparse.Namespace, Log], None], purpose: str
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added.set_defaults(action=action)
+        add_logging(added)
+        return added
+
+    build = command("build", _build, "make one bundle from the registry files, and print its digest")
+    _add_registry(build)
+    target = build.add_mutually_exclusive_group()
+    _add_output(target.add_argument)
+    target.add_argument("--shipped", action="store_true", help="rewrite the package's own bundle and its pin")
+
+    _add_chosen_bundle(command("verify", _verify, "check a bundle against its manifest and its pin"))
+
+    show = command("show", _show, "describe a bundle")
+    _add_chosen_bundle(show)
+    add_date(show)
+    show.add_argument("--format", choices=["text", "json"], default="text")
+
+    fetch = command("fetch", _fetch, "download a bundle, and store it if it is the pinned one")
+    fetch.add_argument("url", metavar="URL")
+    fetch.add_argument("--digest", required=True, metavar="sha256:HEX")
+    _add_output(fetch.add_argument)
+
+
+def run(arguments: argparse.Namespace, log: Log) -> Exit:
+    arguments.action(arguments, log)
+    return Exit.OK
+
+
+def _add_registry(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--registry", type=Path, default=Path("registry"), metavar="DIR", help="default: %(default)s"
+    )
+
+
+def _add_output(add: Callable[..., object]) -> None:
+    add("--output", type=Path, default=_OUTPUT, metavar="FILE", help="default: %(default)s")
+
+
+def _add_chosen_bundle(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the same as --bundle")
+    add_bundle(parser)
+
+
+def _chosen_bundle(arguments: argparse.Namespace) -> archive.Bundle:
+    if arguments.file and arguments.bundle:
+        raise UsageError("give the bundle once: as FILE or with --bundle")
+    return archive.load_bundle(arguments.file or arguments.bundle, arguments.bundle_digest)
+
+
+def _say(lines: Iterable[str]) -> None:
+    emit("".join(f"{printable(line)}\n" for line in lines))
+
+
+def _build(arguments: argparse.Namespace, log: Log) -> None:
+    data = archive.pack(read_registry(arguments.registry))
+    digest = archive.verify(data, None, name=f"of {arguments.registry}", validate=False).digest
+    write_file(archive.SHIPPED if arguments.shipped else arguments.output, data)
+    if arguments.shipped:
+        write_file(archive.SHIPPED_PIN, f"{digest}\n")
+    _say([digest])
+
+
+def _verify(arguments: argparse.Namespace, log: Log) -> None:
+    bundle = _chosen_bundle(arguments)
+    unpinned = (arguments.file or arguments.bundle) and arguments.bundle_digest is None
+    verdict = "is intact; give --bundle-digest to check which bundle it is" if unpinned else "matches its pin"
+    _say([f"Bundle {bundle.version} ({bundle.digest}) {verdict}."])
+
+
+def _show(arguments: argparse.Namespace, log: Log) -> None:
+    summary = summarise(_chosen_bundle(arguments), arguments.as_of)
+    for warning in summary["warnings"]:
+        log.warning(warning)
+    if arguments.format == "json":
+        emit(json.dumps(summary, indent=2) + "\n")
+    else:
+        _say(summary_lines(summary))
+
+
+def _fetch(arguments: argparse.Namespace, log: Log) -> None:
+    bundle = fetch_bundle(arguments.url, arguments.digest, arguments.output)
+    _say([f"Stored bundle {bundle.version} ({bundle.digest}) as {arguments.output}."])
