@@ -1,0 +1,62 @@
+"""Markdown in which scanned text stays text: it can open no link, image, tag, mention or table cell."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from urllib.parse import quote
+
+from offing_sarif.output import printable
+
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+# An underscore inside a word opens no emphasis, and names such as engine_version read better bare.
+_ACTIVE = re.compile(r"[\\`*\[\]<>&|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]")
+# GitHub links addresses and mentions after it has undone escapes, but never inside code.
+_LINKED = re.compile(r"://|www\.|@|#\d", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?://[^\s/]+\S*")
+
+
+def code(text: str) -> str:
+    visible = printable(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", visible)), default=0))
+    padding = " " if len(fence) > 1 else ""
+    return f"{fence}{padding}{visible}{padding}{fence}" if visible else ""
+
+
+def prose(text: str) -> str:
+    """Plain text in which only `code` in backticks keeps its meaning."""
+    pieces = _CODE_SPAN.split(printable(text))
+    marked = [code(piece) if index % 2 else _words(piece) for index, piece in enumerate(pieces)]
+    # Two code spans that touch would read as one longer fence.
+    return "".join(
+        f" {piece}" if piece.startswith("`") and before.endswith("`") else piece
+        for before, piece in pairwise(["", *filter(None, marked)])
+    )
+
+
+def link(address: str) -> str:
+    """A source of the data as a link, if it is a web address."""
+    if not is_web_address(address):
+        return prose(address)
+    return f"<{as_uri(address)}>"
+
+
+def is_web_address(text: str) -> bool:
+    return bool(_WEB_ADDRESS.fullmatch(text))
+
+
+def as_uri(address: str) -> str:
+    return quote(address, safe="/:?#@!$&'()*+,;=%", errors="replace")
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """The cells are Markdown already. A bar would end its cell even inside code."""
+    lines = [headings, ["---"] * len(headings), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def _words(text: str) -> str:
+    return " ".join(code(word) if _LINKED.search(word) else _escape(word) for word in text.split(" "))
+
+
+def _escape(word: str) -> str:
+    return _ACTIVE.sub(lambda match: "&#124;" if match[0] == "|" else f"\\{match[0]}", word)
