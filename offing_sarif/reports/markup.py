@@ -17,9 +17,15 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s/]+\S*")
 
 def code(text: str) -> str:
     visible = printable(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", visible)), default=0))
+    fence = _fence(visible, 1)
     padding = " " if len(fence) > 1 else ""
     return f"{fence}{padding}{visible}{padding}{fence}" if visible else ""
+
+
+def fenced(lines: Iterable[str], language: str = "") -> str:
+    body = "\n".join(map(printable, lines))
+    fence = _fence(body, 3)
+    return f"{fence}{language}\n{body}\n{fence}" if body else ""
 
 
 def prose(text: str) -> str:
@@ -52,6 +58,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The cells are Markdown already. A bar would end its cell even inside code."""
     lines = [headings, ["---"] * len(headings), *rows]
     return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def _words(text: str) -> str:

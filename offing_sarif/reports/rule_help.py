@@ -1,11 +1,11 @@
 """A rule's help, without its title: for `explain`, the rule reference and the alerts."""
 
-import re
-from collections.abc import Iterable
-
+from offing_sarif import about
 from offing_sarif.findings import Rule
 from offing_sarif.output import printable
 from offing_sarif.reports import markup
+
+REFERENCE = f"{about.HOMEPAGE}/blob/main/docs/rules.md"
 
 
 def rule_as_text(rule: Rule) -> str:
@@ -26,16 +26,10 @@ def rule_as_markdown(rule: Rule) -> str:
     facts = [f"- {markup.prose(label)}: {markup.prose(value)}" for label, value in rule.facts]
     steps = [f"{number}. {markup.prose(step)}" for number, step in enumerate(rule.steps, 1)]
     sections = {
-        "Example": _fenced(rule.example.strip("\n").splitlines()),
+        "Example": markup.fenced(rule.example.strip("\n").splitlines()),
         "What to do": "\n".join(steps),
-        "Verify": _fenced(rule.verification, "sh"),
+        "Verify": markup.fenced(rule.verification, "sh"),
         "Sources": "\n".join(f"- {markup.link(source)}" for source in rule.sources),
     }
     labelled = [f"**{label}**\n\n{body}" for label, body in sections.items() if body]
     return "\n\n".join(filter(None, [markup.prose(rule.reason), "\n".join(facts), *labelled])) + "\n"
-
-
-def _fenced(lines: Iterable[str], language: str = "") -> str:
-    body = "\n".join(map(printable, lines))
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
-    return f"{fence}{language}\n{body}\n{fence}" if body else ""

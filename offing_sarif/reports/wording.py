@@ -43,7 +43,7 @@ def users(finding: Finding) -> list[str]:
     return list(dict.fromkeys(filter(None, map(user, finding.uses))))
 
 
-def description(finding: Finding, limit: int) -> str:
+def description(finding: Finding) -> str:
     """The message, the fix and who uses the version, in that order of importance."""
     names = users(finding)
     own = own_file(finding)
@@ -53,7 +53,7 @@ def description(finding: Finding, limit: int) -> str:
         f"The rule is this repository's own, from {own}." if own else "",
         f"Used by {some(names, 3)}." if names else "",
     ]
-    return clip(" ".join(filter(None, sentences)), limit)
+    return " ".join(filter(None, sentences))
 
 
 def totals(result: ScanResult) -> str:

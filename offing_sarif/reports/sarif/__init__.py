@@ -1,0 +1,70 @@
+"""SARIF 2.1.0, within the rules of GitHub code scanning and of GitLab's import."""
+
+import zlib
+from collections.abc import Sequence
+
+import sarif_om as om
+
+from offing_sarif import about
+from offing_sarif.findings import Finding
+from offing_sarif.reports import Settings
+from offing_sarif.reports.sarif import notifications
+from offing_sarif.reports.sarif.model import to_json
+from offing_sarif.reports.sarif.results import results
+from offing_sarif.reports.sarif.rules import descriptor
+from offing_sarif.result import ScanResult
+
+SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+# GitHub refuses a whole file that is over either limit.
+MAX_RESULTS = 25_000
+MAX_GZIPPED_BYTES = 10_000_000
+
+
+def render(result: ScanResult, settings: Settings) -> str:
+    kept = result.findings[:MAX_RESULTS]
+    while True:
+        report = to_json(_log(result, kept, settings.category)) + "\n"
+        # The report is ASCII, so its length is its size.
+        size = len(report) if len(report) <= MAX_GZIPPED_BYTES else len(zlib.compress(report.encode()))
+        if size <= MAX_GZIPPED_BYTES or not kept:
+            return report
+        kept = kept[: int(len(kept) * 0.9 * MAX_GZIPPED_BYTES / size)]
+
+
+def _log(result: ScanResult, kept: Sequence[Finding], category: str | None) -> om.SarifLog:
+    examples = {finding.rule.id: finding for finding in kept}
+    driver = om.ToolComponent(
+        name=about.NAME,
+        version=about.VERSION,
+        semantic_version=about.VERSION,
+        information_uri=about.HOMEPAGE,
+        rules=[descriptor(finding) for finding in examples.values()],
+        notifications=notifications.descriptors(),
+    )
+    invocation = om.Invocation(
+        execution_successful=True,
+        tool_execution_notifications=notifications.notifications(result, len(kept)),
+    )
+    bundle = result.bundle
+    run = om.Run(
+        tool=om.Tool(driver=driver),
+        automation_details=om.RunAutomationDetails(id=_automation_id(result.scope, category)),
+        column_kind="unicodeCodePoints",
+        invocations=[invocation],
+        results=results(kept, {rule_id: index for index, rule_id in enumerate(examples)}),
+        properties={
+            "asOf": result.calendar.today,
+            "bundle": {
+                "version": bundle.version,
+                "digest": bundle.digest,
+                "oldestSource": bundle.oldest_source,
+            },
+        },
+    )
+    return om.SarifLog(schema_uri=SCHEMA, version="2.1.0", runs=[run])
+
+
+def _automation_id(scope: str, category: str | None) -> str:
+    """GitHub takes what comes before the last slash as the category."""
+    name = category or (about.NAME if scope == "." else f"{about.NAME}/{scope}")
+    return name.rstrip("/") + "/"

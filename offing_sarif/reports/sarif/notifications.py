@@ -1,0 +1,77 @@
+"""What a scan has to say besides its findings. None of it opens an alert."""
+
+import sarif_om as om
+
+from offing_sarif.reports.sarif.model import artifact, location, message
+from offing_sarif.reports.wording import count
+from offing_sarif.result import ScanResult
+from offing_sarif.source import Problem
+
+MAX_OF_A_KIND = 1_000
+SHOWN_BY_PLATFORMS = 5_000
+_KINDS = {
+    "truncated": ("warning", "The report is over a limit of the platforms that read it."),
+    "notice": ("warning", "Something about the scan as a whole needs attention."),
+    "unreadable-file": ("warning", "A file could not be read, so nothing in it was judged."),
+    "unclassified-value": ("note", "A version could not be judged."),
+}
+
+
+def descriptors() -> list[om.ReportingDescriptor]:
+    return [
+        om.ReportingDescriptor(id=kind, short_description=om.MultiformatMessageString(text=text))
+        for kind, (_, text) in _KINDS.items()
+    ]
+
+
+def notifications(result: ScanResult, kept: int) -> list[om.Notification]:
+    return [
+        *(_notification("truncated", text) for text in _cuts(result, kept)),
+        *(_notification("notice", " ".join(text.split())) for text in result.notices[:MAX_OF_A_KIND]),
+        *(
+            _notification("unreadable-file", problem.message, _location_of(problem))
+            for problem in result.problems[:MAX_OF_A_KIND]
+        ),
+        *(
+            _notification("unclassified-value", value.reason, location(value.span))
+            for value in result.unclassified[:MAX_OF_A_KIND]
+        ),
+    ]
+
+
+def _cuts(result: ScanResult, kept: int) -> list[str]:
+    cuts = []
+    if kept < len(result.findings):
+        cuts.append(
+            f"To fit GitHub's limits, this report holds the most severe {kept:,} of "
+            f"{count(len(result.findings), 'finding')}. The JSON report holds them all."
+        )
+    if kept > SHOWN_BY_PLATFORMS:
+        cuts.append(f"GitHub and GitLab show only the most severe {SHOWN_BY_PLATFORMS:,} of these results.")
+    totals = {
+        "notices": len(result.notices),
+        "unreadable files": len(result.problems),
+        "unclassified values": len(result.unclassified),
+    }
+    cuts += [
+        f"This report names {MAX_OF_A_KIND:,} of {total:,} {name}. The JSON report holds them all."
+        for name, total in totals.items()
+        if total > MAX_OF_A_KIND
+    ]
+    return cuts
+
+
+def _notification(kind: str, text: str, place: om.Location | None = None) -> om.Notification:
+    return om.Notification(
+        descriptor=om.ReportingDescriptorReference(id=kind),
+        level=_KINDS[kind][0],
+        message=message(text),
+        locations=[place] if place else None,
+    )
+
+
+def _location_of(problem: Problem) -> om.Location:
+    region = om.Region(start_line=max(problem.line, 1))
+    return om.Location(
+        physical_location=om.PhysicalLocation(artifact_location=artifact(problem.path), region=region)
+    )

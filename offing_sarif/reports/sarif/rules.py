@@ -1,0 +1,45 @@
+"""SARIF's description of a rule, which is the help shown beside each alert."""
+
+import re
+
+import sarif_om as om
+
+from offing_sarif.findings import Finding, Severity
+from offing_sarif.output import printable
+from offing_sarif.reports import wording
+from offing_sarif.reports.rule_help import REFERENCE, rule_as_markdown, rule_as_text
+from offing_sarif.reports.sarif.model import escaped
+
+LEVELS = {Severity.HIGH: "error", Severity.MEDIUM: "warning", Severity.LOW: "note", Severity.INFO: "note"}
+_SECURITY_SEVERITIES = {Severity.HIGH: "8.0", Severity.MEDIUM: "5.5", Severity.LOW: "3.0"}
+_MAX_NAME = 255
+
+
+def descriptor(finding: Finding) -> om.ReportingDescriptor:
+    rule = finding.rule
+    level = LEVELS[rule.severity]
+    score = _SECURITY_SEVERITIES.get(rule.severity)
+    tags = [
+        "security" if score else "maintainability",
+        "terraform",
+        rule.family,
+        finding.verdict.status if finding.verdict else "",
+        "own-rule" if wording.own_file(finding) else "",
+    ]
+    properties = {
+        "tags": list(dict.fromkeys(printable(tag) for tag in tags if tag)),
+        "precision": "high",
+        "problem.severity": "recommendation" if level == "note" else level,
+    }
+    if score:
+        properties["security-severity"] = score
+    return om.ReportingDescriptor(
+        id=rule.id,
+        name="".join(word.capitalize() for word in re.findall("[A-Za-z0-9]+", rule.id))[:_MAX_NAME],
+        short_description=om.MultiformatMessageString(text=escaped(rule.title)),
+        full_description=om.MultiformatMessageString(text=escaped(rule.reason)),
+        help=om.MultiformatMessageString(text=rule_as_text(rule), markdown=rule_as_markdown(rule)),
+        help_uri=REFERENCE,
+        default_configuration=om.ReportingConfiguration(level=level),
+        properties=properties,
+    )
