@@ -57,17 +57,20 @@ def _faults_beyond_schema(document: Entry) -> Iterator[str]:
         for name in rule["sources"]:
             if name not in sources:
                 yield f"the rule for {rule['purl']} {rule['line']} cites '{name}', which is not in sources"
+    for provider in document.get("providers", ()):
+        days += [major.get("released") for major in provider.get("majors", ())]
     for day in days:
         try:
             if isinstance(day, str):
                 date.fromisoformat(day)
         except ValueError:
             yield f"{day} is not a day of the calendar"
-    for product in document.get("products", ()):
+    for purpose, pattern, groups in _patterns(document):
         try:
-            re.compile(product.get("pattern", ""))
-        except re.error as error:
-            yield f"the pattern of {product['id']} is malformed: {error}"
+            if re.compile(pattern).groups < groups:
+                yield f"{purpose} needs a group"
+        except (re.error, OverflowError, RecursionError) as error:
+            yield f"{purpose} is malformed: {error}"
     for module in document.get("module_releases", ()):
         constraints = [
             text for row in module["releases"] for text in (row["core"], *row["providers"].values())
@@ -80,3 +83,13 @@ def _faults_beyond_schema(document: Entry) -> Iterator[str]:
                 parse_constraint(text, Dialect.PROVIDER)
             except ValueError as error:
                 yield f"a constraint of {module['source']} is malformed: {error}"
+
+
+def _patterns(document: Entry) -> Iterator[tuple[str, str, int]]:
+    """Each regular expression, after what it is for and before the number of groups that it needs."""
+    for product in document.get("products", ()):
+        yield f"the pattern of {product['id']}", product.get("pattern", ""), 0
+        yield f"imports.lines of {product['id']}", product.get("imports", {}).get("lines", ""), 0
+    for provider in document.get("providers", ()):
+        if guides := provider.get("imports", {}).get("guides"):
+            yield f"imports.guides.file of {provider['address']}", guides["file"], 1

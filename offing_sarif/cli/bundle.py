@@ -2,19 +2,25 @@
 
 import argparse
 import json
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from offing_sarif.bundle import archive
+from offing_sarif.bundle.diff import as_markdown, compare
 from offing_sarif.bundle.fetch import fetch_bundle
+from offing_sarif.bundle.importers import IMPORTERS, run_import
+from offing_sarif.bundle.importers.draft import Request
+from offing_sarif.bundle.lifecycle import Calendar
 from offing_sarif.bundle.registry import read_registry
 from offing_sarif.bundle.summary import summarise, summary_lines
-from offing_sarif.cli.common import add_bundle, add_date, add_logging, emit
+from offing_sarif.cli.common import add_bundle, add_date, add_logging, day, emit
 from offing_sarif.errors import Exit, UsageError
 from offing_sarif.log import Log
 from offing_sarif.output import printable, write_file
 
 _OUTPUT = Path("offing.bundle")
+_SHIPPED = "shipped"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +52,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
     fetch.add_argument("--digest", required=True, metavar="sha256:HEX")
     _add_output(fetch.add_argument)
 
+    diff = command("diff", _diff, "show what changes from one bundle to another")
+    for name in ("old", "new"):
+        diff.add_argument(name, metavar=name.upper(), help=f"a bundle file, or the word {_SHIPPED}")
+    add_date(diff)
+
+    _configure_import(command("import", _import, "draft changes to the registry files from a source"))
+
 
 def run(arguments: argparse.Namespace, log: Log) -> Exit:
     arguments.action(arguments, log)
     return Exit.OK
+
+
+def _configure_import(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", choices=IMPORTERS, metavar="NAME", help=", ".join(IMPORTERS))
+    _add_registry(parser)
+    add_date(parser)
+    origin = parser.add_mutually_exclusive_group()
+    origin.add_argument("--base-url", metavar="URL", help="the root of the API, for a mirror or a test")
+    origin.add_argument(
+        "--from", dest="folder", type=Path, metavar="DIR", help="endoflife: a folder of its product files"
+    )
+    parser.add_argument("--read", type=day, metavar="YYYY-MM-DD", help="the day that folder was copied")
+    parser.add_argument(
+        "--accept-regression", action="store_true", help="take a source that has shrunk or gone backwards"
+    )
 
 
 def _add_registry(parser: argparse.ArgumentParser) -> None:
@@ -106,3 +134,31 @@ def _show(arguments: argparse.Namespace, log: Log) -> None:
 def _fetch(arguments: argparse.Namespace, log: Log) -> None:
     bundle = fetch_bundle(arguments.url, arguments.digest, arguments.output)
     _say([f"Stored bundle {bundle.version} ({bundle.digest}) as {arguments.output}."])
+
+
+def _diff(arguments: argparse.Namespace, log: Log) -> None:
+    old, new = (
+        archive.load_bundle(None if name == _SHIPPED else Path(name))
+        for name in (arguments.old, arguments.new)
+    )
+    changes = as_markdown(compare(old.files, new.files, Calendar(arguments.as_of)))
+    heading = [f"Old: {old.version} ({old.digest})", f"New: {new.version} ({new.digest})"]
+    _say([*heading, *(changes or ["", "No changes."])])
+
+
+def _import(arguments: argparse.Namespace, log: Log) -> None:
+    if arguments.folder and arguments.name != "endoflife":
+        raise UsageError("--from is for the importer endoflife")
+    if arguments.read and not arguments.folder:
+        raise UsageError("--read dates the folder given with --from")
+    request = Request(
+        today=arguments.as_of,
+        base_url=arguments.base_url,
+        token=os.environ.get("GITHUB_TOKEN"),
+        folder=arguments.folder,
+        folder_read=arguments.read,
+        accept_regression=arguments.accept_regression,
+    )
+    files, summary = run_import(arguments.name, arguments.registry, request)
+    outcome = f"Changed {', '.join(files)}." if files else "No changes."
+    _say([f"## Import {arguments.name}", "", outcome, *as_markdown(summary)])
