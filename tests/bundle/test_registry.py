@@ -1,0 +1,77 @@
+"""The committed data makes sense. The refresh workflow runs this file on what it has imported."""
+
+from datetime import date
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from offing_sarif.bundle.archive import SHIPPED, SHIPPED_PIN, digest_of, load_bundle, pack
+from offing_sarif.bundle.catalog import Catalog
+from offing_sarif.bundle.lifecycle import OLDER, Calendar, Status
+from offing_sarif.bundle.registry import read_registry
+from offing_sarif.versions.sets import LOWEST
+
+FILES = read_registry(Path(__file__).parents[2] / "registry")
+CATALOG = Catalog(FILES)
+each_product = pytest.mark.parametrize(
+    "product", [product for product in CATALOG.products() if product.lines], ids=lambda product: product.id
+)
+
+
+def test_the_shipped_bundle_is_the_registry():
+    advice = "run: offing-sarif bundle build --shipped"
+    assert digest_of(SHIPPED.read_bytes()) == digest_of(pack(FILES)), advice
+    assert SHIPPED_PIN.read_text().strip() == digest_of(pack(FILES)), advice
+
+
+@each_product
+def test_phases_are_in_order(product):
+    for line in product.lines:
+        days = [day for day in (line.released, line.support_ends, line.life_ends) if isinstance(day, date)]
+        assert days == sorted(days), line.name
+        assert line.support_ends or line.life_ends is not True, line.name
+
+
+@each_product
+def test_no_version_has_two_rules(product):
+    assert all(line.versions or line.names for line in product.lines)
+    for one, other in combinations(product.lines, 2):
+        assert one.name != other.name
+        assert not one.versions & other.versions, (one.name, other.name)
+        assert not one.names & other.names, (one.name, other.name)
+
+
+@each_product
+def test_versions_older_than_the_data_have_a_rule(product):
+    lowest = [line.name for line in product.lines if line.versions.admits(LOWEST)]
+    assert lowest == ([] if product.facts.get("named") else [OLDER])
+
+
+@each_product
+def test_every_unsupported_line_has_a_supported_replacement(product):
+    calendar = Calendar(date.fromisoformat(load_bundle().version.replace(".", "-")))
+    for line in product.lines:
+        if line.status(calendar).needs_action:
+            replacement = product.replacement(line, calendar)
+            assert replacement and replacement.status(calendar) is Status.SUPPORTED, line.name
+
+
+@each_product
+def test_a_product_with_dates_has_advice_and_an_importer(product):
+    assert product.facts["steps"]
+    assert product.facts["imports"].keys() & {"endoflife", "releases"}
+
+
+def test_every_rule_has_a_dated_source():
+    for file in FILES.values():
+        for rule in file.get("rules", ()):
+            assert rule["sources"]
+            assert all("read" in file["sources"][name] for name in rule["sources"]), rule
+
+
+def test_every_resource_names_a_known_product():
+    known = {product["id"] for product in CATALOG.section("products")}
+    for resource in CATALOG.section("resources"):
+        named = resource["engines"].values() if "engines" in resource else [resource["product"]]
+        assert set(named) <= known, resource["type"]
