@@ -9,6 +9,7 @@ from typing import NamedTuple
 import httpx
 
 from offing_sarif import about, limits
+from offing_sarif.errors import UsageError
 
 ATTEMPTS = 3
 LONGEST_WAIT = 300
@@ -43,7 +44,11 @@ def public(url: str) -> str:
 def open_client(headers: Mapping[str, str] | None = None) -> httpx.Client:
     """httpx drops the Authorization header when a redirect leaves the origin."""
     agent = {"User-Agent": f"{about.NAME}/{about.VERSION} (+{about.HOMEPAGE})"}
-    return httpx.Client(headers={**agent, **(headers or {})}, follow_redirects=True, timeout=30)
+    try:
+        return httpx.Client(headers={**agent, **(headers or {})}, timeout=30)
+    except (ValueError, ImportError, OSError, httpx.InvalidURL) as error:
+        # The error's own text may quote a proxy's password.
+        raise UsageError("the environment's proxy or certificate settings cannot be used") from error
 
 
 def get(client: httpx.Client, url: str, max_bytes: int = 16 * limits.MEBIBYTE) -> Page:

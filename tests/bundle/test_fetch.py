@@ -1,5 +1,6 @@
 import gzip
 
+import httpx
 import pytest
 
 from offing_sarif.bundle.archive import MAX_BYTES, digest_of
@@ -94,3 +95,22 @@ def test_nothing_is_asked_for_without_a_digest(fetch, cli, server):
     assert fetch(digest="latest").code == 2
     assert cli("bundle", "fetch", f"{server.url}/b").code == 2
     assert server.requests == []
+
+
+def test_https_is_not_redirected_to_http(fetch, server, monkeypatch):
+    asked = []
+
+    def answer(transport, request):
+        asked.append(request.url.scheme)
+        return httpx.Response(302, headers={"Location": f"{server.url}/b"})
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", answer)
+    assert "redirects from https to http" in fetch(server.url.replace("http", "https")).err
+    assert asked == ["https"]
+
+
+def test_an_unusable_certificate_setting_is_the_users_to_mend(fetch, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    result = fetch()
+    assert result.code == 2
+    assert "certificate settings" in result.err
