@@ -1,0 +1,59 @@
+name: Offing for Terraform
+description: Find Terraform, Kubernetes, database and runtime versions that are losing support.
+author: Offing
+branding:
+  icon: clock
+  color: blue
+
+# Only the first two have defaults, so that an input left empty leaves its setting to offing.toml.
+inputs:
+  path:
+    description: The folder to report on. Paths in reports stay relative to the repository.
+    default: .
+  sarif-file:
+    description: Where to write the SARIF report.
+    default: offing.sarif
+  inventory-file:
+    description: Where to write the inventory of every version in use, such as versions.json.
+  fail-on:
+    description: Fail at this severity or above. One of none, info, low, medium and high.
+  min-severity:
+    description: The least severity to report. One of info, low, medium and high.
+  warn-days:
+    description: How many days ahead an end of support is reported.
+  config:
+    description: A configuration file other than offing.toml at the repository root.
+  baseline:
+    description: A baseline file. The findings in it do not fail the gate.
+  exclude:
+    description: Globs of paths in which nothing is reported, one a line.
+  bundle:
+    description: A data bundle other than the built-in one. A file, or a URL together with bundle-digest.
+  bundle-digest:
+    description: The sha256 digest that the data bundle must have.
+  max-data-age:
+    description: Fail if the data is older than this many days.
+  as-of:
+    description: Judge versions on this day, as YYYY-MM-DD, in place of today.
+  category:
+    description: The code scanning category. By default it comes from path.
+  strict:
+    description: Fail if a file cannot be read or there is nothing to scan. Either true or false.
+
+outputs:
+  sarif-file:
+    description: The SARIF report, relative to the workspace. Empty if none was written.
+  finding-count:
+    description: The number of findings in the report.
+  highest-severity:
+    description: One of none, info, low, medium and high.
+  next-deadline:
+    description: The next day on which a support phase of a version in use ends, if there is one.
+  bundle-digest:
+    description: The digest of the data bundle that was used.
+
+runs:
+  using: docker
+  # The release workflow replaces this with the published image's digest.
+  image: Dockerfile
+  args: [action]

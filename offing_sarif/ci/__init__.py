@@ -1,0 +1,1 @@
+"""The GitHub action. GitLab needs no code here: its component in `templates/` runs the command line."""

@@ -1,0 +1,35 @@
+"""offing-sarif action"""
+
+import argparse
+import os
+
+from offing_sarif import about
+from offing_sarif.ci.action import run_action
+from offing_sarif.ci.annotations import annotations, command
+from offing_sarif.ci.inputs import read_inputs
+from offing_sarif.cli.common import add_logging, emit, today
+from offing_sarif.errors import Exit, OffingError
+from offing_sarif.log import Log
+from offing_sarif.reports import render
+
+_FAILURES = {
+    Exit.GATE: "the gate failed: a finding that is not in the baseline is at or above fail-on",
+    Exit.STRICT: "strict is on, and a file could not be read or there was nothing to scan",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_logging(parser)
+
+
+def run(arguments: argparse.Namespace, log: Log) -> Exit:
+    try:
+        result = run_action(read_inputs(os.environ, today()), os.environ)
+    except OffingError as error:
+        # As an annotation, the cause shows on the run's front page and not only in its log.
+        emit(command("error", str(error), {"title": about.NAME}))
+        raise
+    emit(annotations(result.findings) + render(result, "text"))
+    if result.exit_code in _FAILURES:
+        log.error(_FAILURES[result.exit_code])
+    return result.exit_code
