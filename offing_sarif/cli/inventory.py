@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, log: Log) -> Exit:
     result = analyse_as_asked(arguments, log).result
     log_warnings(result, log)
-    inventory = render_inventory(result, arguments.format, arguments.repository)
+    inventory = render_inventory(result, arguments.format, arguments.repository, override=True)
     emit(inventory, arguments.output, result.repository)
     # The gate belongs to `scan`: an old version is no reason to lose the list of them.
     return Exit.OK

@@ -12,8 +12,13 @@ _WRITERS = {"json": as_json, "cyclonedx": as_cyclonedx, "csv": as_csv}
 FORMATS = tuple(_WRITERS)
 
 
-def render_inventory(result: ScanResult, format: str = "json", repository: str | None = None) -> str:
-    """`repository` is a name or a URL. None takes both from the checkout's `origin` remote."""
+def render_inventory(
+    result: ScanResult, format: str = "json", repository: str | None = None, *, override: bool = False
+) -> str:
+    """`repository`, a name or a URL, stands in for a missing `origin` remote, or with `override` for any.
+
+    The remote comes first because a CI job may check out a repository other than its own.
+    """
     if format not in _WRITERS:
         raise UsageError(f"unknown inventory format '{format}'; choose from {', '.join(FORMATS)}")
-    return _WRITERS[format](collect(result, identify(result.repository, repository)))
+    return _WRITERS[format](collect(result, identify(result.repository, repository, override)))

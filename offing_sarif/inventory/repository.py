@@ -17,11 +17,13 @@ _SCP_STYLE = re.compile(r"[\w.-]+@([\w.-]+):/?(.+)")
 _HOST = re.compile(r"[a-z0-9][a-z0-9._-]*")
 
 
-def identify(top: Path, given: str | None) -> Repository:
+def identify(top: Path, given: str | None, override: bool) -> Repository:
     """`given` is a name, which keeps the remote's URL, or a URL, which also gives the name."""
     own, common = _git_folders(top)
     origin = _ORIGIN.search(_read(common / "config"))
     url = web_address(origin[1]) if origin else None
+    if url and not override:
+        given = None
     if given and ("://" in given or _SCP_STYLE.fullmatch(given)):
         url, given = web_address(given), None
         if url is None:

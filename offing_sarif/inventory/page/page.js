@@ -12,7 +12,7 @@ const NEEDS_ACTION = WORST_FIRST.slice(0, WORST_FIRST.indexOf("supported"));
 const FORMS = { constraint: "constraint", pin: "pinned", lock: "locked", plan: "in a plan" };
 const PAGE = { products: 20, versions: 50, uses: 100 };
 const CHIPS = 4;
-// A result this small is shown unfolded.
+// A filtered result this small is shown unfolded.
 const FEW_ROWS = 40;
 
 const lowerTexts = texts.map((text) => text.toLowerCase());
@@ -184,7 +184,7 @@ function drawProduct([product, found], total) {
     drawChips(byVersion),
     element("span", "number", reach(found)),
   ];
-  const few = total <= FEW_ROWS;
+  const few = total <= FEW_ROWS && Object.keys(filters).length > 0;
   return folded("product", summary, few || found.length === total, () => {
     const list = element("div");
     const draw = (group) => drawVersion(group, few || byVersion.length === 1);
