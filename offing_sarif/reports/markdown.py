@@ -82,7 +82,7 @@ def _rule(findings: list[Finding]) -> list[str]:
     lead = "" if len(grouping.by_advice(findings)) == 1 else "At the first place: "
     about = [
         _code(first.rule.id) + (f" (own rule from {_code(own)})" if own else ""),
-        _prose(f"{lead}{first.message} {first.fix}".strip()),
+        _prose(f"{lead}{first.message} {wording.advice(first)}".strip()),
     ]
     where = _places([finding.span.place for finding in findings])
     return [

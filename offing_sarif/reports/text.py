@@ -84,8 +84,8 @@ def _advice(findings: list[Finding], paint: Paint) -> Iterator[str]:
             yield paint(f"      see {span.place}: {label}", "dim")
     if len(findings) > PLACES_PER_MESSAGE:
         yield paint(f"    and {len(findings) - PLACES_PER_MESSAGE:,} more; {_ALL}", "dim")
-    if findings[0].fix:
-        yield from _wrap(f"Fix: {findings[0].fix}")
+    if advice := wording.advice(findings[0]):
+        yield from _wrap(f"Fix: {advice}")
 
 
 def _pairings(result: ScanResult, paint: Paint) -> Iterator[str]:

@@ -43,17 +43,16 @@ def users(finding: Finding) -> list[str]:
     return list(dict.fromkeys(filter(None, map(user, finding.uses))))
 
 
+def advice(finding: Finding) -> str:
+    """The fix, unless the message has just said the same."""
+    return "" if finding.fix.lower() in finding.message.lower() else finding.fix
+
+
 def description(finding: Finding) -> str:
     """The message, the fix and who uses the version, in that order of importance."""
     names = users(finding)
-    own = own_file(finding)
-    sentences = [
-        finding.message,
-        finding.fix,
-        f"The rule is this repository's own, from {own}." if own else "",
-        f"Used by {some(names, 3)}." if names else "",
-    ]
-    return " ".join(filter(None, sentences))
+    used_by = f"Used by {some(names, 3)}." if names else ""
+    return " ".join(filter(None, [finding.message, advice(finding), used_by]))
 
 
 def totals(result: ScanResult) -> str:

@@ -8,8 +8,8 @@ import sarif_om as om
 from offing_sarif import about
 from offing_sarif.findings import Finding
 from offing_sarif.reports import Settings
-from offing_sarif.reports.sarif import notifications
 from offing_sarif.reports.sarif.model import to_json
+from offing_sarif.reports.sarif.notifications import notifications
 from offing_sarif.reports.sarif.results import results
 from offing_sarif.reports.sarif.rules import descriptor
 from offing_sarif.result import ScanResult
@@ -39,11 +39,10 @@ def _log(result: ScanResult, kept: Sequence[Finding], category: str | None) -> o
         semantic_version=about.VERSION,
         information_uri=about.HOMEPAGE,
         rules=[descriptor(finding) for finding in examples.values()],
-        notifications=notifications.descriptors(),
     )
     invocation = om.Invocation(
         execution_successful=True,
-        tool_execution_notifications=notifications.notifications(result, len(kept)),
+        tool_execution_notifications=notifications(result, len(kept)),
     )
     bundle = result.bundle
     run = om.Run(

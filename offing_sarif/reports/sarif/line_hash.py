@@ -16,7 +16,7 @@ _MODULUS = 2**64
 _POWERS = [pow(37, exponent, _MODULUS) for exponent in reversed(range(_WINDOW))]
 _END_OF_FILE = "\uffff" + "\0" * _WINDOW
 # Enough for one window, even where CRLF or broken UTF-8 folds several characters into one unit.
-_LOOK_AHEAD = re.compile(rf"(?:[ \t]*+[^ \t]){{0,{4 * _WINDOW}}}")
+_LOOK_AHEAD = re.compile(rf"(?:[ \t]*+[^ \t]){{0,{4 * _WINDOW}}}[ \t]*")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 

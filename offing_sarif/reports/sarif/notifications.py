@@ -9,19 +9,6 @@ from offing_sarif.source import Problem
 
 MAX_OF_A_KIND = 1_000
 SHOWN_BY_PLATFORMS = 5_000
-_KINDS = {
-    "truncated": ("warning", "The report is over a limit of the platforms that read it."),
-    "notice": ("warning", "Something about the scan as a whole needs attention."),
-    "unreadable-file": ("warning", "A file could not be read, so nothing in it was judged."),
-    "unclassified-value": ("note", "A version could not be judged."),
-}
-
-
-def descriptors() -> list[om.ReportingDescriptor]:
-    return [
-        om.ReportingDescriptor(id=kind, short_description=om.MultiformatMessageString(text=text))
-        for kind, (_, text) in _KINDS.items()
-    ]
 
 
 def notifications(result: ScanResult, kept: int) -> list[om.Notification]:
@@ -64,7 +51,7 @@ def _cuts(result: ScanResult, kept: int) -> list[str]:
 def _notification(kind: str, text: str, place: om.Location | None = None) -> om.Notification:
     return om.Notification(
         descriptor=om.ReportingDescriptorReference(id=kind),
-        level=_KINDS[kind][0],
+        level="note" if kind == "unclassified-value" else "warning",
         message=message(text),
         locations=[place] if place else None,
     )

@@ -1,0 +1,105 @@
+"""action.yml, the workflows, the component and the YAML in the docs, each against its linter or schema."""
+
+import json
+import re
+import subprocess
+import tomllib
+
+import pytest
+import yaml
+from jsonschema import Draft7Validator
+from packaging.requirements import Requirement
+
+from tests.ci.pipelines import ACTION, COMPONENT, PROJECT, component_jobs
+
+WORKFLOWS = sorted(PROJECT.glob(".github/workflows/*.yml"))
+EXAMPLES = [
+    pytest.param(text, id=f"{page.name}-{number}")
+    for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+    for number, text in enumerate(re.findall(r"(?ms)^```ya?ml\n(.*?)^```", page.read_text()), 1)
+]
+HOOKS = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+
+
+@pytest.fixture
+def faults(shared):
+    def check(document, schema_name):
+        schema = json.loads((shared / "schemas" / schema_name).read_text())
+        return [error.message for error in Draft7Validator(schema).iter_errors(document)]
+
+    return check
+
+
+@pytest.fixture
+def lint_workflow(program, faults):
+    def check(text):
+        done = subprocess.run([program("actionlint"), "-"], input=text, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout
+        # YAML 1.1 reads the key `on` as true.
+        workflow = {"on" if key is True else key: value for key, value in yaml.safe_load(text).items()}
+        assert faults(workflow, "github-workflow.json") == []
+        for job in workflow["jobs"].values():
+            for step in job.get("steps", ()):
+                if re.fullmatch(r"\./|offing/terraform-action@.*", step.get("uses", "")):
+                    assert step.get("with", {}).keys() <= ACTION["inputs"].keys()
+
+    return check
+
+
+def test_the_action(faults):
+    assert faults(ACTION, "github-action.json") == []
+
+
+@pytest.mark.parametrize("path", WORKFLOWS, ids=lambda path: path.name)
+def test_workflow(lint_workflow, path):
+    lint_workflow(path.read_text())
+
+
+@pytest.mark.parametrize("report", ["sast", "dependency_scanning", "sarif"])
+def test_the_component(faults, report):
+    header, _ = yaml.safe_load_all(COMPONENT.read_text())
+    assert faults(header, "gitlab-ci.json") == []
+    assert faults(component_jobs(report=report), "gitlab-ci.json") == []
+
+
+@pytest.mark.parametrize("text", EXAMPLES)
+def test_example_in_the_docs(text, lint_workflow, faults):
+    document = yaml.safe_load(text)
+    if isinstance(document, list):  # steps
+        job = {"runs-on": "ubuntu-latest", "steps": document}
+        lint_workflow(yaml.safe_dump({"on": "push", "jobs": {"example": job}}))
+    elif "jobs" in document:
+        lint_workflow(text)
+    elif "repos" in document:
+        named = {hook["id"] for source in document["repos"] for hook in source["hooks"]}
+        assert named <= {hook["id"] for hook in HOOKS}
+    else:
+        assert faults(document, "gitlab-ci.json") == []
+        for include in document.get("include", ()):
+            assert component_jobs(**include.get("inputs", {}))
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("github.md", [*ACTION["inputs"], *ACTION["outputs"]]),
+        ("gitlab.md", list(next(yaml.safe_load_all(COMPONENT.read_text()))["spec"]["inputs"])),
+    ],
+)
+def test_the_docs_name_every_input_and_output(page, names):
+    text = (PROJECT / "docs" / page).read_text()
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_the_pre_commit_hook_fails_on_an_expired_version(repo, cli):
+    (hook,) = HOOKS
+    repo({"live/.terraform-version": "1.3.0\n"})
+    assert re.search(hook["files"], "live/.terraform-version")
+    assert cli(*hook["entry"].split()[1:], *hook["args"], "--as-of", "2026-12-25").code == 1
+
+
+def test_the_image_lock_meets_the_dependencies():
+    locked = dict(re.findall(r"(?m)^([\w-]+)==(\S+)", (PROJECT / "requirements/image.txt").read_text()))
+    declared = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for requirement in map(Requirement, declared):
+        assert locked[requirement.name] in requirement.specifier
