@@ -1,0 +1,124 @@
+"""Parsing one expression.
+
+Its operands (names, numbers, strings, tuples and objects) are cut out here, and what is inside them
+is deferred. Most expressions are one operand. Of any other only a skeleton such as `x ? x : x` is
+left for the grammar.
+"""
+
+import re
+from collections.abc import Iterator
+
+from offing_sarif import limits
+from offing_sarif.hcl.brackets import BLANK, NAME, advance, expression_end, skip_group
+from offing_sarif.hcl.grammar import OPERAND, build
+from offing_sarif.hcl.nodes import Deferred, Items, Node, Pairs, Reference
+from offing_sarif.hcl.templates import parse_string
+from offing_sarif.hcl.values import Unknown, Value, read_number
+from offing_sarif.source import MalformedError, Span
+
+TOKEN = re.compile(
+    rf"(?P<name>{NAME}(?:::{NAME})*(?:\.{NAME})*)|(?P<number>\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)|(?P<string>\"|<<)"
+    rf"|\.\.\.|\.\*|\[\s*\*\s*\]|\.\s*(?:(?P<attribute>{NAME})|\d+)|[=!<>]=|=>|&&|\|\||\S"
+)
+_FOR = re.compile(rf"(?>{BLANK.pattern})for\s+{NAME}\s*(?:,|in\b)")
+_SEPARATOR = re.compile(rf"(?>{BLANK.pattern})(?:=(?![=>])|:)[ \t]*")
+_KEY = re.compile(rf"({NAME})|\d+(?:\.\d+)?")
+_CONSTANTS = {"true": True, "false": False, "null": None}
+_ENDS_OPERAND = (OPERAND, ")", "]", "}", ".*", "[*]")
+
+
+def parsed(node: Node) -> Node:
+    """`node` itself, unless it is deferred. An expression that cannot be parsed costs that one value."""
+    while isinstance(node, Deferred):
+        if node.node is None:
+            try:
+                node.node = _parse(node.span)
+            except MalformedError as fault:
+                line = node.span.source.position(fault.offset or node.span.start)[0]
+                node.node = Value(
+                    Unknown(f"the expression at {node.span.path}:{line} cannot be read: {fault}")
+                )
+        node = node.node
+    return node
+
+
+def _parse(span: Span) -> Node:
+    text, end = span.source.text, span.end
+    skeleton: list[str] = []
+    operands: list[Node] = []
+    written = 0
+    at = span.start
+    while token := TOKEN.match(text, advance(BLANK, text, at, end), end):
+        start, at = token.span()
+        word, kind = token[0], token.lastgroup
+        follows_operand = bool(skeleton) and (
+            skeleton[-1].endswith(_ENDS_OPERAND) or skeleton[-1][-1].isdigit()
+        )
+        opens = word in ("{", "[") and not follows_operand
+        if kind == "name" and (word == "for" or (follows_operand and word in ("in", "if"))):
+            skeleton.append(word)
+        elif kind == "name":
+            skeleton.append(OPERAND)
+            here = Span(span.source, start, at, span.key)
+            operands.append(
+                Value(_CONSTANTS[word], here)
+                if word in _CONSTANTS
+                else Reference(tuple(word.split(".")), here)
+            )
+        elif kind == "attribute":
+            skeleton.append(f".{OPERAND}")
+            operands.append(Value(token["attribute"]))
+        elif kind or (opens and not _FOR.match(text, at)):
+            at = at if kind == "number" else skip_group(text, start)
+            written += 1
+            key = span.key if written == 1 else (*span.key, f"#{written}")
+            skeleton.append(OPERAND)
+            operands.append(_operand(Span(span.source, start, at, key)))
+        else:
+            skeleton.append("".join(word.split()))
+        if len(skeleton) > limits.EXPRESSION_TOKENS:
+            raise MalformedError(
+                f"it is longer than the limit of {limits.EXPRESSION_TOKENS:,} tokens", span.start
+            )
+    return operands[0] if skeleton == [OPERAND] else build(" ".join(skeleton), operands)
+
+
+def _operand(span: Span) -> Node:
+    mark = span.source.text[span.start]
+    if mark == "[":
+        return Items(tuple(_items(span)))
+    if mark == "{":
+        return Pairs(tuple(_pairs(span)))
+    if mark in '"<':
+        return parse_string(span)
+    number = read_number(span.text)
+    if number is None:
+        raise MalformedError("a number is too long", span.start)
+    return Value(number, span)
+
+
+def _items(span: Span) -> Iterator[Node]:
+    text, at, end = span.source.text, span.start + 1, span.end - 1
+    number = 0
+    while (at := advance(BLANK, text, at, end)) < end:
+        stop = expression_end(text, at, end, across_lines=True)
+        yield Deferred(Span(span.source, at, stop, (*span.key, f"#{number}")))
+        at, number = stop + 1, number + 1
+
+
+def _pairs(span: Span) -> Iterator[tuple[Node, Node]]:
+    text, at, end = span.source.text, span.start + 1, span.end - 1
+    while (at := advance(BLANK, text, at, end)) < end:
+        if text[at] == ",":
+            at += 1
+            continue
+        bare = _KEY.match(text, at, end)
+        key_end = skip_group(text, at) if text[at] in '"(' else bare.end() if bare else at
+        separator = _SEPARATOR.match(text, key_end, end)
+        if not separator or key_end == at:
+            raise MalformedError("an object's key is not a name, a string or in parentheses", at)
+        key = Value(bare[1]) if bare and bare[1] else Deferred(span._replace(start=at, end=key_end))
+        name = text[at:key_end].strip('"')
+        at = expression_end(text, separator.end(), end)
+        length = len(text[separator.end() : at].rstrip())
+        yield key, Deferred(Span(span.source, separator.end(), separator.end() + length, (*span.key, name)))

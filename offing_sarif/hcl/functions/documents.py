@@ -1,0 +1,54 @@
+"""`jsondecode` and `yamldecode`, whose values keep their origins in the text that was decoded."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from itertools import accumulate
+
+from offing_sarif.hcl.functions.table import function
+from offing_sarif.hcl.json_data import Placer, load_json
+from offing_sarif.hcl.scope import Scope
+from offing_sarif.hcl.values import Data, EvaluationError, UndecidedError, Unknown, Value, as_text
+from offing_sarif.hcl.yaml_data import load_yaml
+from offing_sarif.source import MalformedError, Span
+
+# Stands for an unknown part of a template, which then costs only the value that holds it.
+_GAP = "\ue000"
+
+
+@function("jsondecode")
+def _jsondecode(scope: Scope, text: Value) -> Value:
+    return _decode(scope, text, load_json)
+
+
+@function("yamldecode")
+def _yamldecode(scope: Scope, text: Value) -> Value:
+    return _decode(scope, text, load_yaml)
+
+
+def _decode(scope: Scope, document: Value, load: Callable[[str, Placer], Value]) -> Value:
+    parts = document.parts if len(document.parts) > 1 else (document,)
+    texts = [_GAP if len(parts) > 1 and isinstance(part.data, Unknown) else as_text(part) for part in parts]
+    starts = [0, *accumulate(map(len, texts))]
+    scope.worlds.spend(starts[-1] // 128)
+
+    def place(data: Data, start: int, end: int, key: tuple[str, ...]) -> Value:
+        if isinstance(data, str) and _GAP in data:
+            return Value(document.data)
+        number = min(bisect_right(starts, max(start, end - 1)), len(parts)) - 1
+        part, offset = parts[number], starts[number]
+        origin = part.origin
+        if origin and not part.parts and start >= offset and origin.end - origin.start == len(texts[number]):
+            within = Span(
+                origin.source, origin.start + start - offset, origin.start + end - offset, origin.key + key
+            )
+            return Value(data, within, () if isinstance(data, list | dict) else part.trail)
+        return Value(data) if isinstance(data, list | dict) else part.holding(data)
+
+    try:
+        return load("".join(texts), place)
+    except MalformedError as fault:
+        if isinstance(document.data, Unknown):
+            raise UndecidedError(document.data) from None
+        if "limit" in str(fault):
+            raise UndecidedError(Unknown(f"it decodes a document in which {fault}")) from None
+        raise EvaluationError(f"it decodes a malformed document: {fault}") from None

@@ -1,0 +1,127 @@
+"""Functions of paths and files. They see the repository and nothing else."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from offing_sarif.hcl.functions.table import function
+from offing_sarif.hcl.scope import MOUNT, Scope
+from offing_sarif.hcl.values import Data, EvaluationError, Members, UndecidedError, Unknown, Value, as_text
+from offing_sarif.hcl.worlds import UnlistedKeyError
+from offing_sarif.source import Source, Span
+
+_GAP = "\0"
+_CHOICE = re.compile(r"\{([^{}]*)\}")
+
+
+def absolute(folder: str, path: str = ".") -> str:
+    return posixpath.normpath(posixpath.join(MOUNT, folder, path))
+
+
+def within_repository(folder: str, path: str) -> str:
+    full = absolute(folder, path)
+    if full != MOUNT and not full.startswith(MOUNT + "/"):
+        raise UndecidedError(Unknown("it reads a path outside the repository"))
+    return full[len(MOUNT) + 1 :] or "."
+
+
+def locate(scope: Scope, name: Value, folder: str) -> str:
+    """The file that `name` names. With an unknown part it is each file that fits, in a world of its own."""
+    pieces = list(_pieces(scope, name))
+    gaps = {piece for piece in pieces if isinstance(piece, Unknown)}
+    if len(gaps) == 1 and len(pieces) > 1:
+        pattern = within_repository(folder, "".join(_GAP if p in gaps else str(p) for p in pieces))
+        fits = dict(_fitting(scope, pattern))
+        unknown = gaps.pop()
+        for filling, path in fits.items():
+            if scope.worlds.equals(unknown, filling):
+                return path
+        if fits:
+            raise UnlistedKeyError("it reads a file that is not there")
+    return within_repository(folder, as_text(name))
+
+
+def _pieces(scope: Scope, value: Value) -> Iterator[str | Unknown]:
+    scope.worlds.spend(1)
+    for part in value.parts:
+        yield from _pieces(scope, part)
+    if not value.parts:
+        yield value.data if isinstance(value.data, Unknown) else as_text(value)
+
+
+def _fitting(scope: Scope, pattern: str) -> Iterator[tuple[str, str]]:
+    head, *rest = pattern.split(_GAP)
+    for path in scope.files.files_under(posixpath.dirname(head) or ".") if rest else ():
+        filling = path[len(head) :][: (len(path) - len(pattern) + len(rest)) // len(rest)]
+        if filling and "/" not in filling and pattern.replace(_GAP, filling) == path:
+            yield filling, path
+
+
+def read_source(scope: Scope, name: Value) -> Source:
+    path = locate(scope, name, scope.folder)
+    if not scope.files.is_file(path):
+        raise EvaluationError("it reads a file that is not in the repository")
+    source = scope.files.read(path)
+    if source is None:
+        raise UndecidedError(Unknown(f"it depends on {path}, which could not be read"))
+    return source
+
+
+@function("file")
+def _file(scope: Scope, name: Value) -> Value:
+    source = read_source(scope, name)
+    return Value(source.text, Span(source, 0, len(source.text)))
+
+
+@function("fileexists")
+def _fileexists(scope: Scope, name: Value) -> Value:
+    try:
+        return Value(scope.files.is_file(locate(scope, name, scope.folder)))
+    except UnlistedKeyError:
+        return Value(False)
+
+
+@function("fileset")
+def _fileset(scope: Scope, folder: Value, pattern: Value) -> Data:
+    base = within_repository(scope.folder, as_text(folder))
+    glob = posixpath.normpath(as_text(pattern))
+    if glob.startswith(("..", "/")) or glob.count("{") > 1:
+        raise UndecidedError(Unknown("this fileset() pattern is not evaluated"))
+    choice = _CHOICE.search(glob)
+    globs = [glob.replace(choice[0], word) for word in choice[1].split(",")] if choice else [glob]
+    names = [path.removeprefix(f"{base}/") for path in scope.files.files_under(base)]
+    scope.worlds.spend(len(names) * len(globs) * (1 + len(glob) // 64))
+    return Members(Value(name) for name in sorted(names) if any(matches_glob(name, glob) for glob in globs))
+
+
+def matches_glob(path: str, glob: str) -> bool:
+    """`**` is any number of folders, and `*` stays within a name."""
+    names = path.split("/")
+    reached = {0}
+    for segment in glob.split("/"):
+        if segment == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and fnmatchcase(names[at], segment)}
+        if not reached:
+            return False
+    return len(names) in reached
+
+
+@function("abspath")
+def _abspath(scope: Scope, path: Value) -> str:
+    return absolute(scope.folder, as_text(path))
+
+
+@function("dirname")
+def _dirname(_: Scope, path: Value) -> str:
+    return posixpath.normpath(posixpath.dirname(as_text(path)))
+
+
+@function("basename")
+def _basename(_: Scope, path: Value) -> str:
+    text = as_text(path)
+    if text.rstrip("/") == MOUNT:
+        raise UndecidedError(Unknown("it depends on the name of the checkout's folder"))
+    return posixpath.basename(text.rstrip("/")) or text[:1] or "."

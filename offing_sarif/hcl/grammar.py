@@ -1,0 +1,112 @@
+"""From an expression's skeleton to its tree, through python-hcl2's grammar.
+
+A skeleton has OPERAND in place of each operand. So the slow grammar sees each shape once, however
+often it recurs, and never meets the strings, heredocs and comments that it misreads.
+"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from offing_sarif.hcl.nodes import ELEMENT, Call, Conditional, For, Index, Node, Operation, Reference, Splat
+from offing_sarif.hcl.values import Value
+from offing_sarif.source import MalformedError, Source, Span
+
+OPERAND = "x"
+_ELEMENT = Reference((ELEMENT,), Span(Source("", ""), 0, 0))
+
+
+def build(skeleton: str, operands: list[Node]) -> Node:
+    tree = _tree(skeleton)
+    if tree is None:
+        raise MalformedError("its syntax is not understood")
+    return _node(tree, iter(operands))
+
+
+@lru_cache(maxsize=4096)
+def _tree(skeleton: str) -> Any:
+    from hcl2 import parses_to_tree
+    from lark.exceptions import LarkError
+
+    try:
+        (attribute,) = _subtrees(parses_to_tree(f"v = ({skeleton})").children[0])
+    except (LarkError, ValueError):
+        return None
+    return _subtrees(attribute)[1]
+
+
+def _subtrees(tree: Any) -> list[Any]:
+    return [
+        child for child in tree.children if not isinstance(child, str) and child.data != "new_line_or_comment"
+    ]
+
+
+def _node(tree: Any, operands: Iterator[Node]) -> Node:
+    """Operands are taken in the order in which they were written."""
+    parts = _subtrees(tree)
+    match tree.data:
+        case "identifier":
+            return next(operands)
+        case "expr_term":
+            return _node(parts[0], operands)
+        case "conditional":
+            return Conditional(*(_node(part, operands) for part in parts))
+        case "unary_op":
+            return Operation(str(tree.children[0]), (_node(parts[0], operands),))
+        case "binary_op":
+            operator, right = _subtrees(parts[1])
+            return Operation(str(operator.children[0]), (_node(parts[0], operands), _node(right, operands)))
+        case "function_call":
+            name = _name(operands)
+            arguments = tuple(_node(part, operands) for listed in parts[1:] for part in _subtrees(listed))
+            return Call(name, arguments, expands=any("..." in listed.children for listed in parts[1:]))
+        case "index_expr_term" | "get_attr_expr_term" | "attr_splat_expr_term" | "full_splat_expr_term":
+            target, steps = _flattened(tree)
+            return _traverse(_node(target, operands), steps, operands)
+        case "for_tuple_expr" | "for_object_expr":
+            return _for(tree, parts, operands)
+    raise MalformedError("its syntax is not understood")
+
+
+def _flattened(tree: Any) -> tuple[Any, list[Any]]:
+    """The grammar groups splats otherwise than Terraform, so its steps are laid in a row."""
+    target, step = _subtrees(tree)
+    steps = [step, *(_subtrees(step) if step.data.endswith("splat") else ())]
+    inner = _subtrees(target)[0]
+    if inner.data.endswith("_expr_term") and "(" not in target.children:
+        target, earlier = _flattened(inner)
+        return target, earlier + steps
+    return target, steps
+
+
+def _traverse(node: Node, steps: list[Any], operands: Iterator[Node]) -> Node:
+    while steps:
+        step, *steps = steps
+        if step.data.endswith("splat"):
+            # `[*]` applies every later step to each element; `.*` only the dotted steps.
+            undotted = (n for n, later in enumerate(steps) if later.data not in ("get_attr", "short_index"))
+            reach = len(steps) if step.data == "full_splat" else next(undotted, len(steps))
+            node, steps = Splat(node, _traverse(_ELEMENT, steps[:reach], operands)), steps[reach:]
+        elif step.data == "short_index":
+            node = Index(node, Value(Decimal(step.children[-1])))
+        else:
+            node = Index(node, _node(_subtrees(step)[0], operands))
+    return node
+
+
+def _for(tree: Any, parts: list[Any], operands: Iterator[Node]) -> Node:
+    *variables, collection = _subtrees(parts[0])
+    names = [_name(operands) for _ in variables]
+    source = _node(collection, operands)
+    results = [_node(part, operands) for part in parts[1:] if part.data != "for_cond"]
+    condition = _node(_subtrees(parts[-1])[0], operands) if parts[-1].data == "for_cond" else None
+    key_name, key = names[0] if len(names) > 1 else None, results[0] if len(results) > 1 else None
+    return For(key_name, names[-1], source, key, results[-1], condition, "..." in tree.children)
+
+
+def _name(operands: Iterator[Node]) -> str:
+    operand = next(operands)
+    if not isinstance(operand, Reference):
+        raise MalformedError("a name is expected")
+    return ".".join(operand.names)

@@ -1,0 +1,50 @@
+"""What an expression can see. Each language (Terraform, Terragrunt, Terramate) supplies its own."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
+
+from offing_sarif.hcl.values import Lazy, Value
+from offing_sarif.hcl.worlds import Worlds
+from offing_sarif.source import Source
+
+# Where expressions take the repository to be. Real absolute paths would vary between machines.
+MOUNT = "/repository"
+
+
+class Files(Protocol):
+    """The repository, by relative path."""
+
+    def read(self, path: str) -> Source | None: ...
+    def is_file(self, path: str) -> bool: ...
+    def files_under(self, folder: str) -> Iterable[str]: ...
+
+
+class Scope(ABC):
+    def __init__(self, worlds: Worlds, files: Files, folder: str) -> None:
+        self.worlds = worlds
+        self.files = files
+        # The working directory, which relative file names start from.
+        self.folder = folder
+
+    @abstractmethod
+    def lookup(self, name: str) -> Value:
+        """The first name of a reference, such as `var`."""
+
+    def function_name(self, written: str) -> str:
+        return written.removeprefix("core::")
+
+    def call(self, name: str, arguments: list[Value]) -> Value | None:
+        """A function of this language's own, or None."""
+        return None
+
+
+class Context(NamedTuple):
+    scope: Scope
+    # The variables of `for`, `each` and `count`.
+    bound: Mapping[str, Lazy] = {}
+    # Inside `try` and `can` nothing is put off, so that every error is raised where they see it.
+    eager: bool = False
+
+    def binding(self, names: Mapping[str, Lazy]) -> "Context":
+        return Context(self.scope, {**self.bound, **names}, self.eager)
