@@ -1,0 +1,1 @@
+"""The repository as modules, roots and their inputs. Nothing else reads it."""

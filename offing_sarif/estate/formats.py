@@ -1,0 +1,43 @@
+"""Parsers for whole files, to pass to `Repository.parse`. They name the usual causes of a fault."""
+
+import re
+
+from offing_sarif.hcl.json_data import load_json, placed_in
+from offing_sarif.hcl.json_syntax import outline_json
+from offing_sarif.hcl.nodes import Node
+from offing_sarif.hcl.outline import Body, outline
+from offing_sarif.hcl.values import Value
+from offing_sarif.hcl.yaml_data import load_yaml
+from offing_sarif.source import MalformedError, Source, Span
+
+
+def hcl_file(source: Source) -> Body:
+    if source.path.endswith(".json"):
+        return outline_json(source)
+    text = source.text
+    if "\r" in text and "\n" not in text:
+        raise MalformedError("its lines end in a bare carriage return, which Terraform refuses")
+    return outline(Span(source, 0, len(text)))
+
+
+def json_file(source: Source) -> Value:
+    return load_json(source.text, placed_in(source))
+
+
+def yaml_file(source: Source) -> Value:
+    return load_yaml(source.text, placed_in(source))
+
+
+def variable_file(source: Source) -> dict[str, Node]:
+    text = source.text
+    if ("sops" in text and "ENC[" in text) or text.startswith(("$ANSIBLE_VAULT", "-----BEGIN ")):
+        raise MalformedError("it is encrypted, so its values were not used")
+    if source.path.endswith(".json"):
+        members = json_file(source).data
+        if not isinstance(members, dict):
+            raise MalformedError("the JSON is not an object")
+        return {name: element.force() for name, element in members.items()}
+    bare_template = re.search(r'^[^"#/\n]*(\{\{|\{%|\$\{)', text, re.MULTILINE) if "<<" not in text else None
+    if bare_template:
+        raise MalformedError("it is a template, so its values were not used", bare_template.start(1))
+    return dict(hcl_file(source).attributes)

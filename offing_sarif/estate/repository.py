@@ -1,0 +1,200 @@
+"""The files of the repository. Every read goes through here, and none leaves it."""
+
+import os
+import posixpath
+import re
+import stat
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from offing_sarif import limits
+from offing_sarif.errors import UsageError
+from offing_sarif.output import printable
+from offing_sarif.source import MalformedError, Problem, Source
+
+T = TypeVar("T")
+SKIPPED_FOLDERS = (
+    ".git",
+    ".terraform",
+    ".terragrunt-cache",
+    "node_modules",
+    "vendor",
+    "dist",
+    "build",
+    "target",
+    ".venv",
+    "venv",
+    "fixtures",
+    "__fixtures__",
+    "testdata",
+)
+_ODD_NAME = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+def find_root(path: Path, workspace: Path | None) -> tuple[Path, str]:
+    """The repository root, and `path` relative to it."""
+    if not os.path.exists(path):
+        raise UsageError(f"{path} does not exist")
+    target = path.resolve()
+    folder = target if target.is_dir() else target.parent
+    if workspace and target.is_relative_to(workspace.resolve()):
+        root = workspace.resolve()
+    else:
+        root = next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), folder)
+    return root, target.relative_to(root).as_posix()
+
+
+def join(folder: str, name: str) -> str:
+    return name if folder == "." else f"{folder}/{name}"
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0] or "."
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """`folder`, then each folder above it."""
+    yield folder
+    while folder != ".":
+        folder = parent(folder)
+        yield folder
+
+
+def is_within(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(f"{folder}/")
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        # The names of the files in each folder that the walk reached.
+        self.folders: dict[str, list[str]] = {}
+        self.sources: dict[str, Source | None] = {}
+        self._prefix = os.path.join(root, "")
+        self._links: set[str] = set()
+        self._problems: dict[str, Problem] = {}
+
+    def walk(self, skipped: Collection[str], scope: str) -> None:
+        """List every folder but the skipped ones. `scope` is walked even if it lies in one of those."""
+        wanted = set(ancestors(scope))
+        waiting = ["."]
+        while waiting:
+            folder = waiting.pop()
+            self.folders[folder], below = self._list(folder)
+            paths = [(name, join(folder, name)) for name in reversed(below)]
+            waiting += [
+                path for name, path in paths if path in wanted or (name not in skipped and name != ".git")
+            ]
+
+    def _list(self, folder: str) -> tuple[list[str], list[str]]:
+        files: list[str] = []
+        folders: list[str] = []
+        try:
+            with os.scandir(self._prefix + folder) as found:
+                for entry in found:
+                    if entry.is_symlink():
+                        self._links.add(join(folder, entry.name))
+                    (folders if entry.is_dir(follow_symlinks=False) else files).append(entry.name)
+        except OSError as error:
+            self.refuse(folder, f"the folder cannot be read: {error.strerror}")
+        return sorted(files), sorted(folders)
+
+    def files(self) -> Iterator[tuple[str, str]]:
+        """The folder and name of each file that the walk found."""
+        return ((folder, name) for folder, names in self.folders.items() for name in names)
+
+    def names_in(self, folder: str) -> list[str]:
+        """`folder` is a real path. It may be one that the walk skipped, such as that of a vendored module."""
+        if folder in self.folders:
+            return self.folders[folder]
+        return self._list(folder)[0] if os.path.isdir(self._prefix + folder) else []
+
+    def files_under(self, folder: str) -> list[str]:
+        return [
+            join(at, name) for at, names in self.folders.items() if is_within(at, folder) for name in names
+        ]
+
+    def real(self, path: str) -> str | None:
+        """`path` with links resolved, or None if that lies outside the repository."""
+        folder, _, name = path.rpartition("/")
+        if (folder or ".") in self.folders and name != ".." and path not in self._links and path[:1] != "/":
+            return path
+        try:
+            target = os.path.realpath(os.path.join(self._prefix, path))
+        except ValueError:
+            return None
+        if not os.path.join(target, "").startswith(self._prefix):
+            return None
+        return target[len(self._prefix) :].replace(os.sep, "/") or "."
+
+    def resolve(self, folder: str, path: str) -> str | None:
+        return self.real(posixpath.normpath(posixpath.join(folder, path.replace("\\", "/"))))
+
+    def is_file(self, path: str) -> bool:
+        real = self.real(path)
+        return real is not None and os.path.isfile(self._prefix + real)
+
+    def exists(self, path: str) -> bool:
+        real = self.real(path)
+        return real is not None and os.path.exists(self._prefix + real)
+
+    def read(self, path: str, limit: int = limits.FILE_BYTES) -> Source | None:
+        """The file under its real path. None means that it is listed among the problems."""
+        real = self.real(path)
+        if real is None:
+            self.refuse(path, "it is a link that leaves the repository")
+            return None
+        if real not in self.sources:
+            self.sources[real] = None
+            try:
+                self.sources[real] = self._load(real, limit)
+            except OSError as error:
+                self.refuse(path, f"it cannot be read: {error.strerror}")
+            except MalformedError as fault:
+                self.refuse(real, str(fault))
+        return self.sources[real]
+
+    def _load(self, path: str, limit: int) -> Source:
+        if _ODD_NAME.search(path):
+            raise MalformedError("its name holds a control character or is not UTF-8")
+        status = os.stat(self._prefix + path)
+        if not stat.S_ISREG(status.st_mode):
+            raise MalformedError("it is not a regular file")
+        if status.st_size > limit:
+            raise MalformedError(f"it is over the limit of {limit // limits.MEBIBYTE:,} MiB")
+        with open(self._prefix + path, "rb", buffering=0) as file:
+            raw = file.readall()
+        if raw.startswith(b"\0GITCRYPT"):
+            raise MalformedError("it is encrypted with git-crypt")
+        try:
+            source = Source.decode(path, raw)
+        except UnicodeDecodeError:
+            raise MalformedError("it is binary, not text") from None
+        if "\0" in source.text:
+            raise MalformedError("it is binary, not text")
+        return source
+
+    def parse(self, path: str, parser: Callable[[Source], T], limit: int = limits.FILE_BYTES) -> T | None:
+        """What `parser` makes of a file. None means that it is listed among the problems."""
+        source = self.read(path, limit)
+        if source is None or source.fault:
+            return None
+        try:
+            return parser(source)
+        except MalformedError as fault:
+            source.fault = fault
+        except RecursionError:
+            source.fault = MalformedError(f"it nests deeper than the limit of {limits.NESTING}")
+        return None
+
+    def refuse(self, path: str, message: str) -> None:
+        self._problems.setdefault(path, Problem(printable(path), 1, message))
+
+    def problems(self) -> list[Problem]:
+        faults = [
+            Problem(source.path, source.position(source.fault.offset)[0], str(source.fault))
+            for source in self.sources.values()
+            if source and source.fault
+        ]
+        return sorted([*self._problems.values(), *faults])

@@ -1,0 +1,233 @@
+"""Terragrunt configurations: their includes, locals, inputs and functions."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from offing_sarif.estate.environments import VariableFiles
+from offing_sarif.estate.formats import hcl_file
+from offing_sarif.estate.repository import Repository, ancestors, join, parent
+from offing_sarif.hcl.evaluate import evaluate, lazily
+from offing_sarif.hcl.functions import FUNCTIONS
+from offing_sarif.hcl.functions.files import absolute, locate
+from offing_sarif.hcl.outline import Block, Body
+from offing_sarif.hcl.scope import MOUNT, Context, Scope
+from offing_sarif.hcl.values import (
+    NULL,
+    EvaluationError,
+    Lazy,
+    Record,
+    UndecidedError,
+    Unknown,
+    Value,
+    as_list,
+    as_map,
+    as_text,
+    deep_merge,
+)
+from offing_sarif.hcl.worlds import Thunk, Worlds
+
+UNIT_FILES = ("terragrunt.hcl", "terragrunt.hcl.json")
+
+
+class Terragrunt:
+    """The configuration files of a repository, each outlined once."""
+
+    def __init__(self, repository: Repository, variable_files: VariableFiles) -> None:
+        self.repository = repository
+        self.variable_files = variable_files
+        self._bodies: dict[str, Body | None] = {}
+
+    def body(self, path: str) -> Body:
+        if not self.repository.is_file(path):
+            raise EvaluationError("it reads a Terragrunt file that is not in the repository")
+        if path not in self._bodies:
+            self._bodies[path] = self.repository.parse(path, hcl_file)
+        if (body := self._bodies[path]) is None:
+            raise UndecidedError(Unknown(f"it depends on {path}, which could not be read"))
+        return body
+
+    def unit(self, path: str, worlds: Worlds) -> "Configuration":
+        return Configuration(self, worlds, path, parent(path), parent(path), {})
+
+
+class Configuration(Scope):
+    """One file, as it reads for one unit. `unit` is what get_terragrunt_dir() gives."""
+
+    def __init__(
+        self,
+        terragrunt: Terragrunt,
+        worlds: Worlds,
+        path: str,
+        unit: str,
+        original: str,
+        opened: dict[tuple[str, str], "Configuration"],
+    ) -> None:
+        super().__init__(worlds, terragrunt.repository, parent(path))
+        self.path = path
+        self.body = terragrunt.body(path)
+        self.context = Context(self)
+        self.inputs = Thunk(worlds, self._inputs)
+        self._terragrunt = terragrunt
+        self._unit = unit
+        self._original = original
+        self._opened = opened
+
+    def _open(self, path: str, unit: str) -> "Configuration":
+        if (path, unit) not in self._opened:
+            self._opened[path, unit] = Configuration(
+                self._terragrunt, self.worlds, path, unit, self._original, self._opened
+            )
+        return self._opened[path, unit]
+
+    def _at_unit(self, name: Value) -> str:
+        """The file that `name` names, where a relative name starts at the unit."""
+        return locate(self, name, self._unit)
+
+    def includes(self) -> Iterator[tuple[Block, "Configuration"]]:
+        # An included file cannot include another.
+        for block in self.body.blocks("include") if self._unit == self.folder else ():
+            if "path" in block.body.attributes:
+                path = self._at_unit(self._attribute(block, "path"))
+                if path != self.path:
+                    yield block, self._open(path, self._unit)
+
+    def layers(self) -> list["Configuration"]:
+        """The included files that are merged in, then this one; later ones win."""
+        return [
+            *(
+                file
+                for block, file in self.includes()
+                if self._attribute(block, "merge_strategy").data != "no_merge"
+            ),
+            self,
+        ]
+
+    def _attribute(self, block: Block, name: str) -> Value:
+        node = block.body.attributes.get(name)
+        return evaluate(node, self.context) if node else NULL
+
+    def setting(self, name: str, block: str = "") -> Value:
+        """A top-level attribute, or one of a block, from the last layer that has it."""
+        for layer in reversed(self.layers()):
+            for body in [found.body for found in layer.body.blocks(block)] if block else [layer.body]:
+                if name in body.attributes:
+                    value = evaluate(body.attributes[name], layer.context)
+                    return (
+                        value
+                        if value.origin
+                        else Value(value.data, body.attributes[name].span, (), value.parts)
+                    )
+        return NULL
+
+    def variables(self) -> Value:
+        """The inputs, under any variable files that `extra_arguments` passes."""
+        paths = [
+            self._at_unit(name.force())
+            for layer in self.layers()
+            for terraform in layer.body.blocks("terraform")
+            for extra in terraform.body.blocks("extra_arguments")
+            for key in ("required_var_files", "optional_var_files")
+            if key in extra.body.attributes
+            for name in as_list(layer._attribute(extra, key))
+        ]
+        files = self._terragrunt.variable_files.merged(filter(self.files.is_file, paths), self.worlds)
+        return FUNCTIONS["merge"](self, [self.inputs.force(), Value(files)])
+
+    def _inputs(self) -> Value:
+        values = [
+            evaluate(layer.body.attributes["inputs"], layer.context)
+            for layer in self.layers()
+            if "inputs" in layer.body.attributes
+        ]
+        is_deep = any(self._attribute(block, "merge_strategy").data == "deep" for block, _ in self.includes())
+        if is_deep and values and all(isinstance(value.data, dict) for value in values):
+            return deep_merge(values)
+        return FUNCTIONS["merge"](self, values)
+
+    @cached_property
+    def _locals(self) -> Value:
+        blocks = self.body.blocks("locals")
+        return Value(
+            {
+                name: lazily(node, self.context)
+                for block in blocks
+                for name, node in block.body.attributes.items()
+            }
+        )
+
+    def _exposed(self) -> Value:
+        members: dict[str, Lazy] = {"locals": self._locals, "inputs": self.inputs}
+        return Value(
+            Record(lambda name: members.get(name, Value(Unknown(f"Terragrunt's {name} is not evaluated"))))
+        )
+
+    def lookup(self, name: str) -> Value:
+        if name == "local":
+            return self._locals
+        if name == "include":
+            exposed = {"".join(block.labels): file._exposed() for block, file in self.includes()}
+            return exposed.get("") or Value(dict(exposed))
+        return self.worlds.unknown(
+            f"it comes from Terragrunt's {name}; a plan file would settle it", (self._unit, name)
+        )
+
+    def call(self, name: str, arguments: list[Value]) -> Value | None:
+        if name in self._paths:
+            return Value(self._paths[name](arguments[0].data if arguments else None))
+        match name, arguments:
+            case "find_in_parent_folders", _:
+                return self._find_above(*arguments[:2])
+            case "read_terragrunt_config", [file, *default]:
+                path = self._at_unit(file)
+                if default and not self.files.is_file(path):
+                    return default[0]
+                return self._open(path, parent(path))._exposed()
+            case "read_tfvars_file", [file]:
+                if not self.files.is_file(path := self._at_unit(file)):
+                    raise EvaluationError("it reads a variable file that is not in the repository")
+                return Value(self._terragrunt.variable_files.merged([path], self.worlds))
+            case "jsondecode", [document] if isinstance(document.data, dict):
+                return Value(
+                    as_map(document)
+                )  # from read_tfvars_file, never encoded so that it keeps its origins
+            case "get_env", [variable, *default]:
+                unknown = self.worlds.unknown(
+                    "it comes from an environment variable; a plan file would settle it",
+                    ("env", as_text(variable)),
+                )
+                # The unknown part lets a file name made from it stand for each file that fits.
+                return (
+                    Value(default[0].data, default[0].origin, default[0].trail, (unknown,))
+                    if default
+                    else unknown
+                )
+        return None
+
+    @cached_property
+    def _paths(self) -> dict[str, Callable[[object], str]]:
+        unit = absolute(self._unit)
+
+        def included(label: object) -> str:
+            files = [file for block, file in self.includes() if label in (None, *block.labels)]
+            return absolute((files[0] if files else self).folder)
+
+        return {
+            "get_terragrunt_dir": lambda _: unit,
+            "get_original_terragrunt_dir": lambda _: absolute(self._original),
+            "get_parent_terragrunt_dir": included,
+            "get_repo_root": lambda _: MOUNT,
+            "get_path_from_repo_root": lambda _: self._unit,
+            "get_path_to_repo_root": lambda _: posixpath.relpath(MOUNT, unit),
+            "path_relative_to_include": lambda label: posixpath.relpath(unit, included(label)),
+            "path_relative_from_include": lambda label: posixpath.relpath(included(label), unit),
+        }
+
+    def _find_above(self, name: Value | None = None, fallback: Value | None = None) -> Value:
+        for folder in list(ancestors(self._unit))[1:]:
+            path = locate(self, name, folder) if name else join(folder, UNIT_FILES[0])
+            if self._terragrunt.repository.exists(path):
+                return Value(absolute(path))
+        if fallback is None:
+            raise EvaluationError("find_in_parent_folders() finds nothing in the repository")
+        return fallback

@@ -1,0 +1,115 @@
+"""Terramate: finding the global behind a value in generated code."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from offing_sarif.estate.formats import hcl_file
+from offing_sarif.estate.modules import literal
+from offing_sarif.estate.repository import Repository, ancestors, join, parent
+from offing_sarif.hcl.evaluate import evaluate, lazily
+from offing_sarif.hcl.functions.files import matches_glob
+from offing_sarif.hcl.outline import Block, Body
+from offing_sarif.hcl.scope import Context, Scope
+from offing_sarif.hcl.values import Lazy, Unknown, Value, as_text, deep_merge, member
+from offing_sarif.hcl.worlds import Worlds
+from offing_sarif.source import Span
+
+_MARK = "TERRAMATE: GENERATED AUTOMATICALLY"
+
+
+class Terramate:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._bodies: dict[str, Body | None] = {}
+
+    def true_origin(self, span: Span) -> Span:
+        """Where the text of `span` is written, if `span` lies in a generated file that agrees with it."""
+        if _MARK not in span.source.text[:200]:
+            return span
+        folder, _, name = span.path.rpartition("/")
+        blocks = [
+            block for above in reversed(list(ancestors(folder or "."))) for block in self._blocks_in(above)
+        ]
+        for generator in reversed(blocks):
+            if generator.kind == "generate_hcl" and generator.labels == (name,):
+                worlds = Worlds()
+                stack = _Stack(worlds, self._repository, folder or ".", blocks, generator)
+                for _, values in worlds.explore(lambda: list(stack.written_as(span)), {}):  # noqa: B023
+                    if not isinstance(values, Unknown) and values:
+                        return values[0]
+        return span
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return [
+            join(folder, name)
+            for folder, name in self._repository.files()
+            if name.endswith((".tm", ".tm.hcl"))
+        ]
+
+    def _blocks_in(self, folder: str) -> list[Block]:
+        """The blocks of a folder's own files, after those of the files that they import."""
+        paths = [path for path in self._paths if parent(path) == folder]
+        blocks: list[Block] = []
+        for path in paths:
+            if path not in self._bodies:
+                self._bodies[path] = self._repository.parse(path, hcl_file)
+            body = self._bodies[path] or Body({}, [])
+            blocks = body.children + blocks
+            for source in filter(None, (literal(block.body, "source") for block in body.blocks("import"))):
+                text = as_text(source)
+                glob = (
+                    self._repository.resolve("." if text.startswith("/") else parent(path), text.lstrip("/"))
+                    or ""
+                )
+                paths += [other for other in self._paths if other not in paths and matches_glob(other, glob)]
+        return blocks
+
+
+class _Stack(Scope):
+    def __init__(
+        self, worlds: Worlds, repository: Repository, folder: str, blocks: list[Block], generator: Block
+    ) -> None:
+        super().__init__(worlds, repository, folder)
+        self._context = Context(self)
+        self._generator = generator
+        self._names = {
+            "global": deep_merge([self._object(block) for block in blocks if block.kind == "globals"]),
+            "let": deep_merge([self._object(block) for block in generator.body.blocks("lets")]),
+        }
+
+    def _object(self, block: Block) -> Value:
+        members: dict[str, Lazy] = {
+            name: lazily(node, self._context) for name, node in block.body.attributes.items()
+        }
+        for label in reversed(block.labels):
+            members = {label: Value(members)}
+        return Value(members)
+
+    def lookup(self, name: str) -> Value:
+        return self._names.get(name) or self.worlds.unknown("Terramate supplies it", name)
+
+    def function_name(self, written: str) -> str:
+        return written.removeprefix("tm_")
+
+    def written_as(self, span: Span) -> Iterator[Span]:
+        for content in self._generator.body.blocks("content"):
+            for value in self._values(content.body, span.key):
+                if value.origin and value.origin.text == span.text:
+                    yield value.origin
+
+    def _values(self, body: Body, key: tuple[str, ...]) -> Iterator[Value]:
+        if key and key[0] in body.attributes:
+            yield _descend(evaluate(body.attributes[key[0]], self._context), key[1:])
+        for block in body.children:
+            head = (block.kind, *block.labels)
+            if key[: len(head)] == head:
+                yield from self._values(block.body, key[len(head) :])
+            elif head == ("tm_dynamic", *key[:1]) and "attributes" in block.body.attributes:
+                yield _descend(evaluate(block.body.attributes["attributes"], self._context), key[1:])
+
+
+def _descend(value: Value, key: tuple[str, ...]) -> Value:
+    for name in key:
+        value = member(value, name)
+    return value
