@@ -65,3 +65,9 @@ class Unclassified(NamedTuple):
 
     span: Span
     reason: str
+
+
+def provider_product(address: str) -> str:
+    """The product id of `[host/]namespace/name`."""
+    *host, namespace, name = address.split("/")
+    return f"terraform-provider/{namespace}/{name}" + "".join(f"?host={each}" for each in host)

@@ -1,0 +1,92 @@
+"""Reading one version attribute of one resource, module call or planned resource, in one world."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from offing_sarif.bundle.catalog import Catalog
+from offing_sarif.declarations.collector import Collector
+from offing_sarif.declarations.consumers import Consumer
+from offing_sarif.declarations.model import Form, Kind, Use
+from offing_sarif.estate.instances import is_on
+from offing_sarif.hcl.values import Unknown, Value, as_text, member
+from offing_sarif.hcl.worlds import Worlds
+
+
+class Reading(NamedTuple):
+    value: Value
+    product: str | Unknown
+    billed: bool = False
+    control_plane: str | None = None
+
+
+def read(consumer: Consumer, subject: Value, worlds: Worlds) -> list[Reading]:
+    module = consumer.module
+    if not all(is_on(worlds, member(subject, name)) for name in module.get("switches", ())):
+        return []
+    if any(member(subject, name).data is True for name in module.get("off_when", ())):
+        return []
+    values = consumer.values(subject, consumer.resource["attribute"])
+    if not values:
+        return []
+    product = _product(consumer, subject, worlds)
+    control_plane = None
+    if consumer.is_node and "cluster" not in consumer.resource:
+        control_plane = plain_text(consumer.value(subject, consumer.resource["control_plane"]))
+    elif consumer.is_node and module:
+        control_plane = plain_text(consumer.value(subject, "control_plane"))
+    return [Reading(value, product, _is_billed(consumer, subject), control_plane) for value in values]
+
+
+def _product(consumer: Consumer, subject: Value, worlds: Worlds) -> str | Unknown:
+    if product := consumer.module.get("product") or consumer.resource.get("product"):
+        return str(product)
+    engine = worlds.settled(consumer.value(subject, consumer.resource["engine"]))
+    if isinstance(engine.data, Unknown):
+        return Unknown(f"its engine is not known: {engine.data.reason}")
+    name = plain_text(engine) or consumer.resource.get("default_engine")
+    if not name:
+        return Unknown("it names no engine; a plan file, or defaults in a [[modules]] entry, would settle it")
+    return consumer.product_for(name) or Unknown("the data does not know its engine")
+
+
+def _is_billed(consumer: Consumer, subject: Value) -> bool:
+    billing = consumer.resource.get("billing")
+    if not billing:
+        return False
+    setting = consumer.value(subject, billing["attribute"]).data
+    if "only_if" in billing:
+        return bool(setting == billing["only_if"])
+    return not isinstance(setting, Unknown) and setting != billing["unless"]
+
+
+def plain_text(value: Value) -> str | None:
+    return as_text(value) if isinstance(value.data, str | Decimal) else None
+
+
+def record(reading: Reading, form: Form, use: Use, catalog: Catalog, collector: Collector) -> None:
+    """A value is declared, and so printed, only once it has the shape of its product's versions."""
+    value, product = reading.value, reading.product
+    if isinstance(value.data, Unknown) or isinstance(product, Unknown):
+        unknown = value.data if isinstance(value.data, Unknown) else product
+        assert isinstance(unknown, Unknown)
+        collector.give_up(use.span, unknown.reason)
+        return
+    text, known = plain_text(value) or "", catalog.product(product)
+    versions = known.versions_named(text)
+    if versions is None:
+        cause = (
+            "it leaves the version to the cloud"
+            if text.lower() in ("latest", "-")
+            else f"its value is not a version of {known.name}"
+        )
+        collector.give_up(use.span, cause)
+        return
+    origin = value.origin if value.origin and value.origin.path else use.span
+    control_plane = reading.control_plane if known.versions_named(reading.control_plane or "") else None
+    trail = tuple(
+        step
+        for step in value.trail
+        if step.source is not use.span.source or not use.span.start <= step.start < use.span.end
+    )
+    use = use._replace(trail=trail, billed=reading.billed, control_plane=control_plane)
+    collector.declare(product, Kind.SERVICE, form, text, versions, origin, use)

@@ -1,0 +1,141 @@
+"""What one module requires of the CLI and of providers, and what a lock file holds."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from offing_sarif.declarations.collector import Collector
+from offing_sarif.estate.addresses import provider_address
+from offing_sarif.estate.formats import hcl_file
+from offing_sarif.estate.modules import Module, is_override, literal
+from offing_sarif.estate.repository import Repository
+from offing_sarif.hcl.evaluate import constant
+from offing_sarif.hcl.expressions import parsed
+from offing_sarif.hcl.nodes import Deferred, Node, Pairs
+from offing_sarif.hcl.outline import Block
+from offing_sarif.hcl.values import as_text
+from offing_sarif.source import Span
+from offing_sarif.versions.constraints import Constraint, Dialect, parse_constraint
+from offing_sarif.versions.sets import InvalidVersionsError
+
+# The subject of a requirement on the CLI. Any other subject is a provider's address.
+CORE = "core"
+_BUILT_IN = "terraform"
+
+
+class Requirement(NamedTuple):
+    subject: str
+    span: Span
+    # None if no version is stated, or none that can be read.
+    constraint: Constraint | None = None
+    # Why Terraform would refuse it.
+    fault: str = ""
+
+
+class Lock(NamedTuple):
+    version: Requirement
+    recorded: Requirement | None
+    host: str
+    has_hashes: bool
+
+
+def stated(subject: str, attribute: Node, span: Span, dialect: Dialect, collector: Collector) -> Requirement:
+    value = constant(attribute)
+    if value is None or not isinstance(value.data, str | Decimal):
+        if value is None or value.data is not None:
+            collector.give_up(span, "the constraint is not a literal")
+        return Requirement(subject, span)
+    origin = value.origin if value.origin and value.origin.start < value.origin.end else span
+    try:
+        return Requirement(subject, origin, parse_constraint(as_text(value), dialect))
+    except InvalidVersionsError as error:
+        if "limit" in str(error):
+            collector.give_up(span, str(error))
+            return Requirement(subject, origin)
+        return Requirement(subject, origin, fault=str(error))
+
+
+def core_requirements(settings: list[Block], collector: Collector) -> list[Requirement]:
+    """From `terraform` blocks and OpenTofu's `language` blocks. An override file replaces the rest."""
+    attributes = [block.body.attributes.get("required_version") for block in settings]
+    attributes += [
+        inner.body.attributes.get("opentofu")
+        for block in settings
+        for inner in block.body.blocks("compatible_with")
+    ]
+    found = [attribute for attribute in attributes if attribute]
+    overriding = [attribute for attribute in found if is_override(attribute.span.path)]
+    return [
+        stated(CORE, attribute, attribute.span, Dialect.CORE, collector)
+        for attribute in overriding[-1:] or found
+    ]
+
+
+def provider_requirements(
+    settings: list[Block], module: Module | None, collector: Collector
+) -> list[Requirement]:
+    """Those that are declared, then those that only a provider block or a resource implies."""
+    entries = {
+        name: entry
+        for block in settings
+        for table in block.body.blocks("required_providers")
+        for name, entry in table.body.attributes.items()
+    }
+    by_name = {name: _entry(name, entry, collector) for name, entry in entries.items() if name != _BUILT_IN}
+    legacy = []
+    for name, block in _providers_used(module, by_name) if module else ():
+        if name not in by_name and name != _BUILT_IN:
+            address = provider_address(name)
+            by_name[name] = Requirement(address, block.header) if address else None
+        version = block.body.attributes.get("version") if block.kind == "provider" else None
+        if version and (declared := by_name.get(name)):
+            legacy.append(stated(declared.subject, version, version.span, Dialect.PROVIDER, collector))
+    return [requirement for requirement in (*by_name.values(), *legacy) if requirement]
+
+
+def _entry(name: str, entry: Deferred, collector: Collector) -> Requirement | None:
+    node = parsed(entry)
+    fields: dict[object, Node] = {"version": node}
+    if isinstance(node, Pairs):
+        fields = {key.data: value for written, value in node.pairs if (key := constant(written))}
+    source = constant(fields["source"]) if "source" in fields else None
+    address = provider_address(str(source.data) if source else name)
+    if address is None or ("source" in fields and source is None):
+        collector.give_up(entry.span, "the provider's source is not a literal address")
+        return None
+    if address.startswith("terraform.io/builtin/"):
+        return None
+    if "version" in fields:
+        return stated(address, fields["version"], entry.span, Dialect.PROVIDER, collector)
+    return Requirement(address, source.origin if source and source.origin else entry.span)
+
+
+def _providers_used(module: Module, declared: dict[str, Requirement | None]) -> Iterator[tuple[str, Block]]:
+    yield from ((block.labels[0], block) for block in module.blocks("provider", 1))
+    for kind in ("resource", "data", "ephemeral"):
+        for block in module.blocks(kind, 2):
+            name = block.labels[0].partition("_")[0]
+            if name not in declared:
+                chosen = block.body.attributes.get("provider") if block.mentions("provider") else None
+                yield chosen.span.text.strip('"').partition(".")[0] if chosen else name, block
+
+
+def read_lock(repository: Repository, path: str, collector: Collector) -> dict[str, Lock]:
+    body = repository.parse(path, hcl_file)
+    locks = {}
+    for block in body.blocks("provider") if body else ():
+        address, attributes = provider_address("".join(block.labels)), block.body.attributes
+        if address and literal(block.body, "version"):
+            version, recorded = (
+                stated(address, attributes[name], attributes[name].span, Dialect.PROVIDER, collector)
+                if name in attributes
+                else None
+                for name in ("version", "constraints")
+            )
+            hashes = attributes.get("hashes")
+            has_hashes = hashes is not None and ('"h1:' in hashes.span.text or '"zh:' in hashes.span.text)
+            if version and version.constraint:
+                locks[address] = Lock(version, recorded, block.labels[0].partition("/")[0], has_hashes)
+            else:
+                collector.give_up(block.header, "the locked version cannot be read")
+    return locks

@@ -1,0 +1,107 @@
+"""The registry's table of CLIs and tools, and the pins that name their versions."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from offing_sarif.bundle.catalog import Catalog, Entry
+from offing_sarif.declarations.collector import Collector
+from offing_sarif.declarations.model import Form, Kind, Use
+from offing_sarif.source import Span
+from offing_sarif.versions.pins import parse_pin
+from offing_sarif.versions.sets import InvalidVersionsError, VersionSet
+
+TERRAFORM = "terraform"
+OPENTOFU = "opentofu"
+CLIS = (TERRAFORM, OPENTOFU)
+_NO_VERSION = re.compile(r"latest|min-required|system|ref:|path:", re.IGNORECASE)
+_VARIABLE = re.compile(r"(?:default[-_])?([a-z]+)[-_](?:cli[-_])?version", re.IGNORECASE)
+_IMAGE = re.compile(
+    r"(?P<name>[a-z0-9][\w./-]*?(?::\d+/[\w./-]+)?)(?::(?P<tag>\w[\w.-]*))?(?P<digest>@sha256:[0-9a-f]{64})?"
+)
+
+
+class Pin(NamedTuple):
+    product: str
+    text: str
+    versions: VersionSet
+    span: Span
+
+
+class Image(NamedTuple):
+    """An image that holds a CLI or Terragrunt."""
+
+    product: str
+    name: str
+    has_digest: bool
+    # Where in the reference the tool's version stands, if the tag gives it.
+    version: tuple[int, int] | None
+
+
+class Tools:
+    def __init__(self, catalog: Catalog, collector: Collector) -> None:
+        self.entries = catalog.section("tools")
+        self.collector = collector
+        # The pins that belong to no folder, such as those of workflows.
+        self.pipeline_pins: list[Pin] = []
+        self.job_images: list[tuple[Image, Span]] = []
+
+    def facts(self, product: str) -> Entry:
+        return next((entry for entry in self.entries if entry["product"] == product), {})
+
+    def named(self, name: str) -> str | None:
+        """By its name in a tool file, with or without a backend: `aqua:hashicorp/terraform`."""
+        last = re.split(r"[:/]", name.lower())[-1]
+        return next((entry["product"] for entry in self.entries if last in entry.get("names", ())), None)
+
+    def of_variable(self, name: str, file_text: str) -> str | None:
+        """By a name such as TERRAFORM_VERSION. TF_VERSION may be TensorFlow's, so it needs a second sign."""
+        match = _VARIABLE.fullmatch(name)
+        prefix = match[1].lower() if match else None
+        product: str | None = next(
+            (entry["product"] for entry in self.entries if prefix in entry.get("prefixes", ())), None
+        )
+        return product if product and prefix and (len(prefix) > 2 or product in file_text.lower()) else None
+
+    def image(self, reference: str) -> Image | None:
+        match = _IMAGE.fullmatch(reference) if len(reference) < 500 else None
+        for entry in self.entries if match else ():
+            for key in ("images", "other_images"):
+                if match and any(
+                    fnmatchcase(f"/{match['name']}", f"*/{glob}") for glob in entry.get(key, ())
+                ):
+                    numbers = (
+                        re.match(r"v?\d+(\.\d+){0,2}(?=$|-)", match["tag"] or "") if key == "images" else None
+                    )
+                    version = (match.start("tag"), match.start("tag") + numbers.end()) if numbers else None
+                    return Image(entry["product"], match["name"], bool(match["digest"]), version)
+        return None
+
+    def pin(self, product: str, text: str, span: Span) -> Pin | None:
+        """None means that it is listed as unclassified."""
+        try:
+            return Pin(product, text, parse_pin(text.removeprefix("prefix:")), span)
+        except InvalidVersionsError:
+            floats = _NO_VERSION.match(text)
+            self.collector.give_up(
+                span, "it names no fixed version" if floats else "it is neither a version nor a range"
+            )
+            return None
+
+    def declare(self, pin: Pin, root: str = "", use: Span | None = None) -> None:
+        kind = Kind.CLI if pin.product in CLIS else Kind.TOOL
+        where = use or pin.span
+        self.collector.declare(
+            pin.product,
+            kind,
+            Form.PIN,
+            pin.text,
+            pin.versions,
+            pin.span,
+            Use(root, "", ".".join(where.key), where),
+        )
+
+    def declare_in_pipeline(self, product: str, text: str, span: Span, use: Span | None = None) -> None:
+        if pin := self.pin(product, text, span):
+            self.pipeline_pins.append(pin)
+            self.declare(pin, use=use)
