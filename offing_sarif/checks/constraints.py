@@ -1,0 +1,202 @@
+"""`constraint/*` faults that stop a root from running."""
+
+from collections.abc import Iterator
+
+from offing_sarif.checks.facts import (
+    VALIDATE,
+    Facts,
+    bound_finding,
+    described,
+    folder_name,
+    name_of,
+    root_finding,
+    written,
+)
+from offing_sarif.declarations.needs import Bound, Needs, admitted
+from offing_sarif.declarations.remote_modules import RemoteModule
+from offing_sarif.declarations.requirements import CORE
+from offing_sarif.findings import Finding, Rule, Severity
+from offing_sarif.versions.constraints import Dialect, parse_constraint
+
+CONFLICT = Rule(
+    "constraint/conflict",
+    Severity.HIGH,
+    "No version satisfies a root and its modules",
+    "A root runs one CLI and one version of each provider, so all of their constraints must meet. `init` fails if they cannot.",
+    (
+        "Raise the cap of the constraint that holds the others back, or move to a release of its module that does.",
+        "If the modules truly need different majors, run them from separate roots.",
+    ),
+    VALIDATE,
+    example='terraform { required_version = ">= 1.16" }\nterraform { required_version = "< 1.10" }',
+)
+INVALID = Rule(
+    "constraint/invalid",
+    Severity.HIGH,
+    "Terraform refuses a constraint",
+    "Constraints are versions after `=`, `!=`, `>`, `>=`, `<`, `<=` or `~>`, with commas between them. Anything else fails `init`.",
+    ("Write it in Terraform's notation: `~> 1.16.0` for `1.16.*`, `= 1.16.0` for `== 1.16.0`.",),
+    VALIDATE,
+    example='terraform { required_version = "1.16.*" }',
+)
+PIN_EXCLUDED = Rule(
+    "constraint/pin-excluded",
+    Severity.MEDIUM,
+    "The pinned CLI is outside required_version",
+    "The version manager installs the pinned release, which then refuses to run this configuration.",
+    ("Move the pin and `required_version` together.",),
+    VALIDATE,
+    example='# .terraform-version holds 1.16.0\nterraform { required_version = ">= 1.17" }',
+)
+LOCK_MISMATCH = Rule(
+    "constraint/lock-mismatch",
+    Severity.MEDIUM,
+    "The locked provider is outside its constraints",
+    "`init` fails until the lock file agrees with the constraints, and `-upgrade` in CI would take a version that nobody reviewed.",
+    ("Run `terraform init -upgrade`, and commit the lock file.",),
+    VALIDATE,
+    example='# .terraform.lock.hcl holds hashicorp/aws 5.100.0\nterraform {\n  required_providers {\n    aws = { source = "hashicorp/aws", version = "~> 6.0" }\n  }\n}',
+)
+INCOMPATIBLE = Rule(
+    "constraint/module-incompatible",
+    Severity.MEDIUM,
+    "A module is known to break on this provider",
+    "Some module releases admit a provider version on which they do not work, so `init` passes and `plan` fails.",
+    ("Move the module to a release that supports the provider, or hold the provider back.",),
+    VALIDATE,
+    example='terraform {\n  required_providers {\n    aws = { source = "hashicorp/aws", version = "~> 6.0" }\n  }\n}\nmodule "ecs" {\n  source  = "terraform-aws-modules/ecs/aws"\n  version = "5.12.1"\n}',
+)
+RULES = (CONFLICT, INVALID, PIN_EXCLUDED, LOCK_MISMATCH, INCOMPATIBLE)
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    for needs in facts.survey.needs:
+        yield from _invalid(needs)
+        for subject in needs.bounds:
+            bounds = needs.stated(subject)
+            if not admitted(bounds):
+                yield _conflict(needs, subject, fewest_that_clash(bounds))
+            elif subject == CORE:
+                yield from _pin_excluded(needs, bounds, facts)
+            else:
+                yield from _lock_mismatch(needs, subject, bounds)
+        for remote in needs.remote:
+            yield from _incompatible(needs, remote, facts)
+
+
+def fewest_that_clash(bounds: list[Bound]) -> list[Bound]:
+    """For intervals it is one or two; only `!=` can make it more."""
+    distinct = list({bound.versions: bound for bound in reversed(bounds)}.values())[::-1]
+    if empty := [bound for bound in distinct if not bound.versions]:
+        return empty[:1]
+    pair = [
+        max(distinct, key=lambda bound: bound.versions.floor),
+        min(distinct, key=lambda bound: bound.versions.ceiling),
+    ]
+    if not admitted(pair):
+        return pair
+    for bound in list(distinct):
+        if not admitted(rest := [other for other in distinct if other is not bound]):
+            distinct = rest
+    return distinct
+
+
+def _conflict(needs: Needs, subject: str, clash: list[Bound]) -> Finding:
+    cap = clash[0] if len(clash) == 1 else min(clash, key=lambda bound: bound.versions.ceiling)
+    others = [bound for bound in clash if bound is not cap]
+    against = f" cannot meet {' and '.join(map(described, others))}" if others else " admits nothing"
+    message = f"No version of {name_of(subject)} satisfies {folder_name(needs.root.folder)}: {described(cap)}{against}."
+    wanted = f' to admit "{written(others[0])}"' if others else ""
+    fix = (
+        f"Move {cap.recorded_for.source.package} to a later release, or relax the other constraint."
+        if cap.recorded_for
+        else f"Widen this constraint{wanted}, or relax the other."
+    )
+    related = [(bound.requirement.span, f"requires {written(bound)}") for bound in others]
+    related += [
+        (call.block.header, f"calls module.{call.block.labels[0]}") for bound in clash for call in bound.calls
+    ]
+    return bound_finding(CONFLICT, needs, cap, f"{message} {fix}", fix)._replace(
+        related=tuple(dict.fromkeys(related))
+    )
+
+
+def _invalid(needs: Needs) -> Iterator[Finding]:
+    faults = [
+        (name_of(subject), bound.requirement.span, bound.requirement.fault)
+        for subject, bounds in needs.bounds.items()
+        for bound in bounds
+        if bound.requirement.fault
+    ]
+    faults += [(remote.source.address, remote.span, remote.fault) for remote in needs.remote if remote.fault]
+    for name, span, fault in faults:
+        yield root_finding(
+            INVALID,
+            needs,
+            span,
+            f"Terraform refuses this constraint on {name}: {fault}.",
+            INVALID.steps[0],
+            name,
+        )
+
+
+def _pin_excluded(needs: Needs, bounds: list[Bound], facts: Facts) -> Iterator[Finding]:
+    pin = needs.cli.pin
+    # A reusable module is run by its callers' CLI, not by a pin somewhere above it.
+    if pin is None or (
+        needs.root.is_reusable and (pin.span.path.rpartition("/")[0] or ".") != needs.root.folder
+    ):
+        return
+    for bound in bounds:
+        if not pin.versions & bound.versions:
+            name = facts.catalog.product(pin.product).name
+            whose = (
+                f" of {bound.recorded_for.source.package} {bound.recorded_for.version}"
+                if bound.recorded_for
+                else ""
+            )
+            message = f'{name} is pinned to {pin.text} in {pin.span.path}, which the constraint "{written(bound)}"{whose} excludes.'
+            yield bound_finding(PIN_EXCLUDED, needs, bound, message, PIN_EXCLUDED.steps[0])._replace(
+                related=((pin.span, "the pin"),)
+            )
+
+
+def _lock_mismatch(needs: Needs, subject: str, bounds: list[Bound]) -> Iterator[Finding]:
+    lock = (needs.locks or {}).get(subject)
+    locked = lock.version.constraint if lock else None
+    excluding = (
+        next((bound for bound in bounds if not locked.versions & bound.versions), None) if locked else None
+    )
+    if lock and locked and excluding:
+        message = f"{subject} is locked at {locked.text}, outside {described(excluding)}."
+        finding = root_finding(
+            LOCK_MISMATCH, needs, lock.version.span, message, LOCK_MISMATCH.steps[0], subject, locked.text
+        )
+        yield finding._replace(related=((excluding.requirement.span, f"requires {written(excluding)}"),))
+
+
+def _incompatible(needs: Needs, remote: RemoteModule, facts: Facts) -> Iterator[Finding]:
+    for bad in facts.survey.remote_modules.releases.get(remote.source.package, {}).get("incompatible", ()):
+        if (
+            remote.source.folder
+            or not remote.versions
+            or remote.versions - parse_constraint(bad["module"], Dialect.MODULE).versions
+        ):
+            continue
+        lock = (needs.locks or {}).get(bad["provider"])
+        possible = (
+            lock.version.constraint.versions
+            if lock and lock.version.constraint
+            else admitted(needs.stated(bad["provider"]))
+        )
+        if possible and not possible - parse_constraint(bad["versions"], Dialect.PROVIDER).versions:
+            message = f"{remote.source.package} {remote.version} does not work with {bad['provider']} {bad['versions']}: {bad['why']}."
+            yield root_finding(
+                INCOMPATIBLE,
+                needs,
+                remote.span,
+                message,
+                bad.get("way_out", INCOMPATIBLE.steps[0]),
+                remote.source.package,
+                remote.version,
+            )

@@ -1,0 +1,169 @@
+"""`<product>/<status>/<line>`: versions whose support has ended, or is about to."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import cache
+
+from offing_sarif.bundle.lifecycle import OLDER, Calendar, Line, PhaseEnd, Product, Status
+from offing_sarif.checks.facts import VALIDATE, Facts, excerpt
+from offing_sarif.declarations.model import Declaration, Form
+from offing_sarif.findings import Finding, Rule, Severity, Verdict
+from offing_sarif.versions.pins import PLAIN_PIN
+
+# These rules are made from the data, one for each product, status and line.
+RULES: tuple[Rule, ...] = ()
+SEVERITIES = {
+    Status.ENDING_SOON: Severity.LOW,
+    Status.END_OF_SUPPORT: Severity.MEDIUM,
+    Status.END_OF_LIFE: Severity.HIGH,
+}
+_TITLES = {
+    Status.ENDING_SOON: "is nearing the end of standard support",
+    Status.END_OF_SUPPORT: "is past standard support",
+    Status.END_OF_LIFE: "has reached its end of life",
+}
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    rule_for = cache(lambda product, status, line: lifecycle_rule(product, status, line, facts.calendar))
+    move_for = cache(lambda product, line: _move(product, line, facts.calendar))
+    for verdict in facts.verdicts:
+        declaration, product, status, line = verdict
+        # A lock file's record of the constraints only repeats them.
+        if (
+            not line
+            or not status.needs_action
+            or (declaration.form is Form.LOCK and declaration.origin.key[-1] != "version")
+        ):
+            continue
+        move = move_for(product, line)
+        first = f"{_subject(verdict)} {_what_happened(status, line, facts.calendar.today)}; {move}."
+        yield Finding(
+            rule=rule_for(product, status, line),
+            message=" ".join([first, *_details(verdict, facts.calendar.today)]),
+            span=declaration.origin,
+            fix=_fix(declaration, move),
+            excerpt="" if declaration.form is Form.PLAN else excerpt(declaration.origin, declaration.version),
+            subject=product.id,
+            version=declaration.version,
+            uses=declaration.uses,
+            verdict=verdict,
+            deadline=line.next_deadline(facts.calendar.today),
+        )
+
+
+def lifecycle_rule(product: Product, status: Status, line: Line, calendar: Calendar) -> Rule:
+    name = (
+        f"{product.name} before {line.versions.ceiling}"
+        if line.name == OLDER and line.versions
+        else f"{product.name} {line.name}"
+    )
+    replacement = product.replacement(line, calendar)
+    facts = [("Released", str(line.released))] if line.released else []
+    facts += [("Standard support ends", _day(line.support_ends)), ("End of life", _day(line.life_ends))]
+    facts.append(("Replacement", replacement.name if replacement else "none that the data knows"))
+    if line.own_file:
+        facts.append(("Your organisation's rule", line.own_file))
+    prices = product.facts.get("price_sources", ()) if status is not Status.END_OF_LIFE else ()
+    return Rule(
+        id=f"{product.id}/{status}/{line.name}",
+        severity=SEVERITIES[status],
+        title=f"{name} {_TITLES[status]}",
+        reason=" ".join(
+            [
+                f"{name} {_what_happened(status, line, calendar.today)}.",
+                *_what_follows(product, status, line, calendar.today),
+            ]
+        ),
+        steps=tuple(
+            product.facts.get("steps") or ["Read the upgrade notes, then move to a supported version."]
+        ),
+        verification=(*VALIDATE, *product.facts.get("verification", ())),
+        facts=tuple(facts),
+        sources=(*line.sources, *prices),
+    )
+
+
+def _day(end: PhaseEnd) -> str:
+    return "passed, on an unrecorded day" if end is True else str(end or "no date is known")
+
+
+def _subject(verdict: Verdict) -> str:
+    declaration, product, _, line = verdict
+    assert line
+    exact = declaration.version.lstrip("= ")
+    if (
+        declaration.form is Form.VALUE
+        or PLAIN_PIN.fullmatch(exact)
+        or (exact[0].isalnum() and "," not in exact)
+    ):
+        return f"{product.name} {exact}"
+    newest = "a line older than the data, which" if line.name == OLDER else f"{line.name}, which"
+    return f'"{declaration.version}" holds {product.name} at no more than {newest}'
+
+
+def _what_happened(status: Status, line: Line, today: date) -> str:
+    if status is Status.ENDING_SOON:
+        phase = "all support" if line.next_deadline(today) == line.life_ends else "standard support"
+        return f"loses {phase} on {line.next_deadline(today)}"
+    end = line.support_ends if status is Status.END_OF_SUPPORT else line.life_ends
+    if isinstance(end, date):
+        return (
+            f"left standard support on {end}"
+            if status is Status.END_OF_SUPPORT
+            else f"reached its end of life on {end}"
+        )
+    if isinstance(line.support_ends, date):
+        return f"left standard support on {line.support_ends} and is past its end of life"
+    return "is past standard support" if status is Status.END_OF_SUPPORT else "is past its end of life"
+
+
+def _move(product: Product, line: Line, calendar: Calendar) -> str:
+    replacement = product.replacement(line, calendar)
+    if replacement is None:
+        return "move to a supported version"
+    return f"move to {replacement.name}" + (
+        ", one minor version at a time" if product.kind == "kubernetes" else ""
+    )
+
+
+def _what_follows(product: Product, status: Status, line: Line, today: date) -> Iterator[str]:
+    phase = product.facts.get("extended_phase")
+    if status is Status.END_OF_LIFE or line.life_ends == line.support_ends:
+        return
+    if phase:
+        yield f"{'After that day' if status is Status.ENDING_SOON else 'Since then'} {phase}."
+    if (isinstance(line.life_ends, date) and line.life_ends != line.next_deadline(today)) or (
+        status is Status.END_OF_SUPPORT and line.life_ends
+    ):
+        yield f"Its end of life is {line.life_ends}."
+
+
+def _details(verdict: Verdict, today: date) -> Iterator[str]:
+    declaration, product, status, line = verdict
+    assert line
+    yield from _what_follows(product, status, line, today)
+    price = product.price
+    if (
+        price
+        and status is not Status.END_OF_LIFE
+        and line.life_ends != line.support_ends
+        and any(use.billed for use in declaration.uses)
+    ):
+        yield f"At list price, extended support adds an estimated ${price.monthly:,.0f} a month per {price.unit} (${price.hourly:.2f} an hour; {price.note})."
+    if any(use.drifts for use in declaration.uses):
+        yield "ignore_changes covers this attribute, so the running version may differ from the written one."
+    if "caveat" in product.facts and not all(use.is_node for use in declaration.uses):
+        yield product.facts["caveat"]
+    if line.own_file:
+        yield f"These dates are your organisation's own, from {line.own_file}."
+
+
+def _fix(declaration: Declaration, move: str) -> str:
+    if any(use.drifts for use in declaration.uses):
+        return "Check which version is running: editing this line changes nothing while ignore_changes covers it."
+    if declaration.form is Form.PLAN:
+        return f"In the configuration behind this plan, {move}; then plan again."
+    if declaration.form is Form.LOCK:
+        return f"In required_providers, {move}; then run `terraform init -upgrade`."
+    return f"{move[0].upper()}{move[1:]}."

@@ -1,0 +1,140 @@
+"""`provider/*`: what vendors have said of their providers. None of them publishes an end of life."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from packaging.version import Version
+
+from offing_sarif.bundle.catalog import Entry
+from offing_sarif.checks.facts import VALIDATE, Facts, root_finding
+from offing_sarif.declarations.needs import Needs, admitted
+from offing_sarif.declarations.requirements import Requirement
+from offing_sarif.findings import Finding, Rule, Severity
+from offing_sarif.versions.sets import ENDLESS
+
+_REQUIRED = 'terraform {{\n  required_providers {{\n    aws = {{ source = "hashicorp/aws", version = "{}" }}\n  }}\n}}'
+ARCHIVED = Rule(
+    "provider/archived",
+    Severity.MEDIUM,
+    "A provider is archived or has moved",
+    "Its address gets no more releases, so no fixes and no builds for new platforms. A module that does not name a provider's source is given the one under `hashicorp/`.",
+    (
+        "Name the replacement in `required_providers`, in every module that uses it.",
+        "For a provider that moved, run `terraform state replace-provider OLD NEW`.",
+    ),
+    VALIDATE,
+    example='data "template_file" "script" {}',
+)
+WITHDRAWN = Rule(
+    "provider/withdrawn",
+    Severity.MEDIUM,
+    "A provider release was withdrawn",
+    "Its vendor took this release off the registry, so a fresh `init` cannot install it.",
+    ("Move to the next release, then run `terraform init -upgrade`.",),
+    VALIDATE,
+    example=_REQUIRED.format("6.1.0"),
+)
+SUPERSEDED = Rule(
+    "provider/superseded-major",
+    Severity.INFO,
+    "A provider is held at a superseded major",
+    "Vendors publish no end of life for providers. From how they release, routine fixes likely stop when the next major ships.",
+    (
+        "Follow the upgrade guide of each major in turn.",
+        "Raise the constraint, then run `terraform init -upgrade`.",
+    ),
+    VALIDATE,
+    example=_REQUIRED.format("~> 5.0"),
+)
+RULES = (ARCHIVED, WITHDRAWN, SUPERSEDED)
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    known: dict[str, Entry] = {}
+    for entry in reversed(facts.catalog.section("providers")):
+        known[entry["address"].lower()] = {**known.get(entry["address"].lower(), {}), **entry}
+    for needs in facts.survey.needs:
+        for subject in dict.fromkeys([*needs.bounds, *(needs.locks or {})]):
+            if subject in known:
+                yield from _retired(needs, subject, known[subject])
+                yield from _withdrawn(needs, subject, known[subject])
+                yield from _superseded(needs, subject, known[subject], facts.calendar.today)
+
+
+def _written(needs: Needs, subject: str) -> list[Requirement]:
+    return [bound.requirement for bound in needs.bounds.get(subject, ()) if not bound.recorded_for]
+
+
+def _locked(needs: Needs, subject: str) -> list[Requirement]:
+    return [needs.locks[subject].version] if needs.locks and subject in needs.locks else []
+
+
+def _retired(needs: Needs, subject: str, entry: Entry) -> Iterator[Finding]:
+    if retired := entry.get("retired"):
+        for requirement in _written(needs, subject) or _locked(needs, subject):
+            is_implied = requirement.span.key[0] in (
+                "resource",
+                "data",
+                "ephemeral",
+                "provider",
+            ) and requirement in _written(needs, subject)
+            # Terragrunt may generate the block that names the source.
+            if is_implied and not needs.is_whole:
+                continue
+            why = " This module names no source for it, so Terraform takes that one." if is_implied else ""
+            message = f"The provider {subject} {retired['status']}; use {retired['replacement']}.{why} See {retired['source']}"
+            yield root_finding(
+                ARCHIVED, needs, requirement.span, message, f"Use {retired['replacement']}.", subject
+            )
+
+
+def _withdrawn(needs: Needs, subject: str, entry: Entry) -> Iterator[Finding]:
+    for release in entry.get("withdrawn", ()):
+        for _, span, constraint, _ in _written(needs, subject) + _locked(needs, subject):
+            if (
+                constraint
+                and constraint.versions.is_one_release
+                and constraint.versions.admits(Version(release["version"]))
+            ):
+                message = f"{subject} {release['version']} was withdrawn from the registry; move to a later release. See {release['source']}"
+                yield root_finding(
+                    WITHDRAWN, needs, span, message, WITHDRAWN.steps[0], subject, constraint.text
+                )
+
+
+def _superseded(needs: Needs, subject: str, entry: Entry, today: date) -> Iterator[Finding]:
+    """At the constraint that caps it if there is one, and else at the lock."""
+    capping = [each for each in _written(needs, subject) if each.constraint and each.constraint.versions]
+    capping.sort(key=lambda each: each.constraint.versions.ceiling if each.constraint else ENDLESS)
+    for _, span, constraint, _ in (capping[:1] if admitted(needs.stated(subject)) else []) + _locked(
+        needs, subject
+    ):
+        if constraint is None:
+            continue
+        later = [
+            major
+            for major in entry.get("majors", ())
+            if constraint.versions.ceiling <= Version(str(major["major"]))
+            and major.get("released", "") <= today.isoformat()
+        ]
+        if later:
+            successor = min(later, key=lambda major: major["major"])
+            since = f" on {successor['released']}" if "released" in successor else ""
+            message = f'{subject} is held at "{constraint.text}", but {successor["major"]}.0 shipped{since}, so routine fixes have likely stopped.'
+            guide = f" Follow {successor['guide']}" if "guide" in successor else ""
+            removes = successor.get("removes", [])
+            gone = (
+                f" It removes {', '.join(removes[:3])}{f' and {len(removes) - 3} more' * (len(removes) > 3)}."
+                if removes
+                else ""
+            )
+            yield root_finding(
+                SUPERSEDED,
+                needs,
+                span,
+                message + guide,
+                f"Move to {successor['major']}.x.{gone}{guide}",
+                subject,
+                constraint.text,
+            )
+            return

@@ -1,0 +1,80 @@
+"""The status of each declaration on the day of the scan."""
+
+import re
+from collections.abc import Iterator
+
+from offing_sarif.bundle.catalog import Catalog
+from offing_sarif.bundle.lifecycle import Calendar, Status
+from offing_sarif.declarations.model import Declaration, Kind, Unclassified
+from offing_sarif.declarations.needs import Needs, admitted
+from offing_sarif.declarations.requirements import CORE
+from offing_sarif.declarations.survey import Survey
+from offing_sarif.findings import Verdict
+from offing_sarif.source import Span
+from offing_sarif.versions.pins import PLAIN_PIN
+from offing_sarif.versions.sets import VersionSet
+
+_ENDS_IN_ZERO = re.compile(r"\d{1,9}\.\d{0,8}0")
+
+
+def judge(survey: Survey, catalog: Catalog, calendar: Calendar) -> list[Verdict]:
+    held = dict(pair for needs in survey.needs for pair in _held_cli(needs, catalog, calendar))
+    verdicts = []
+    for declaration in survey.declarations:
+        product = catalog.product(declaration.product)
+        line = None
+        if product.lines and not loses_a_digit(declaration):
+            line = product.line_of(
+                declaration.version, held.get(declaration.origin, declaration.versions), calendar
+            )
+        verdicts.append(
+            Verdict(declaration, product, line.status(calendar) if line else Status.UNKNOWN, line)
+        )
+    return verdicts
+
+
+def _held_cli(needs: Needs, catalog: Catalog, calendar: Calendar) -> Iterator[tuple[Span, VersionSet]]:
+    """The constraint that caps a root, if only all of them together leave nothing supported."""
+    bounds = needs.stated(CORE)
+    if len(bounds) < 2 or not needs.cli.product:
+        return
+    product = catalog.product(needs.cli.product)
+
+    def is_unsupported(versions: VersionSet) -> bool:
+        line = product.line_of("", versions, calendar)
+        return bool(line and line.status(calendar).needs_action)
+
+    if is_unsupported(together := admitted(bounds)) and not any(
+        is_unsupported(bound.versions) for bound in bounds
+    ):
+        yield min(bounds, key=lambda bound: bound.versions.ceiling).requirement.span, together
+
+
+def loses_a_digit(declaration: Declaration) -> bool:
+    """Whether it is a bare number, such as 1.30, that became other text on the way."""
+    origin = declaration.origin
+    if origin.end - origin.start > 20 or not _ENDS_IN_ZERO.fullmatch(origin.text):
+        return False
+    if (
+        origin.source.text[origin.start - 1 : origin.start] in ("'", '"')
+        or origin.text in declaration.version
+    ):
+        return False
+    # In a constraint, 5.0 and 5 are the same release.
+    return declaration.kind is Kind.SERVICE or not origin.text.endswith(".0")
+
+
+def unjudged(verdicts: list[Verdict]) -> Iterator[Unclassified]:
+    """Versions for which the data has no verdict. An open range is not one: it leaves nothing to judge."""
+    for declaration, product, status, _ in verdicts:
+        is_pinned_cli = declaration.kind is Kind.CLI and PLAIN_PIN.fullmatch(declaration.version.lstrip("= "))
+        if (
+            status is Status.UNKNOWN
+            and (declaration.kind is Kind.SERVICE or is_pinned_cli)
+            and not loses_a_digit(declaration)
+        ):
+            what = f"{product.name} {declaration.version}" if product.lines else product.name
+            yield from (
+                Unclassified(use.span, f"the data has no support dates for {what}")
+                for use in declaration.uses
+            )
