@@ -21,3 +21,5 @@ class Options(NamedTuple):
     max_data_age: int | None = None
     # The CI workspace. It is the repository root if it holds the scanned path.
     workspace: Path | None = None
+    # False reads no baseline, even if the configuration names one.
+    use_baseline: bool = True

@@ -1,0 +1,2 @@
+kubernetes_version = "1.32"
+postgres_version   = "14"

@@ -1,0 +1,1 @@
+"""Fixes and rollouts. Nothing else writes to the repository."""

@@ -1,0 +1,1 @@
+"""Deciding what is reported and what fails the gate: scope, ignores and the baseline."""

@@ -1,0 +1,123 @@
+"""Ignores, in `offing.toml` and in comments.
+
+    # offing:ignore RULE-GLOB reason [expires=YYYY-MM-DD]
+
+A comment covers its own line or, on a line of its own, the next line of code.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import NamedTuple
+
+from offing_sarif.config import FILE_NAME, Config, path_matcher
+from offing_sarif.findings import Finding
+from offing_sarif.source import Source, Span
+from offing_sarif.triage.scope import Scope
+
+_MARK = re.compile(r"offing:[ \t]?ignore\b([^\r\n]*)", re.IGNORECASE)
+_CODE_THEN_COMMENT = re.compile(r'((?:[^"#/]|"(?:[^"\\]|\\.)*"|/(?![/*]))*+)(?:#|//|/\*)')
+_EXPIRY = re.compile(r"\b(?:expires|until)[=: ]\s*(\d[\d/.-]*\d)", re.IGNORECASE)
+_COMMENT_LINES = re.compile(r"(?:\s*(?:#|//)[^\r\n]*+)*+\s*")
+_GLOB = re.compile(r"[\w*?./-]{1,120}")
+
+
+class _Ignore(NamedTuple):
+    rule: str
+    # Where it is written, for notices.
+    place: str
+    expires: date | None
+    covers: Callable[[str], bool]
+    # Whether this scan can tell that it is unused.
+    is_checked: bool
+
+
+class Ignores:
+    def __init__(self, config: Config, sources: Iterable[Source], scope: Scope, today: date) -> None:
+        self._today = today
+        self._notices: list[str] = []
+        self._used: set[_Ignore] = set()
+        self._configured = [
+            _Ignore(
+                entry["rule"].lower(),
+                f"entry {number} of {FILE_NAME}",
+                date.fromisoformat(entry["expires"]) if "expires" in entry else None,
+                cache(path_matcher([entry.get("path", "*")])),
+                scope.path == ".",
+            )
+            for number, entry in enumerate(config.tables("ignore"), 1)
+        ]
+        self._inline: dict[tuple[str, int], list[_Ignore]] = {}
+        for source in sources:
+            if any(word in source.text for word in ("ffing:", "FFING:")) and not source.path.endswith(
+                ".json"
+            ):
+                for line, ignore in self._comments(source, scope.holds(source.path)):
+                    self._inline.setdefault((source.path, line), []).append(ignore)
+
+    def cover(self, finding: Finding) -> bool:
+        """By the line of its origin, or of every attribute that uses it: a JSON file has no comments."""
+        if not self._configured and not self._inline:
+            return False
+        configured = [ignore for ignore in self._configured if ignore.covers(finding.span.path)]
+        if self._applies(configured + self._at(finding.span), finding):
+            return True
+        at_uses = [self._applies(self._at(use.span), finding) for use in finding.uses]
+        return bool(at_uses) and all(at_uses)
+
+    def notices(self) -> list[str]:
+        """Ask once every finding has been offered to `cover`."""
+        notices = list(self._notices)
+        for ignore in (*self._configured, *(each for found in self._inline.values() for each in found)):
+            if ignore.is_checked and ignore.expires and ignore.expires < self._today:
+                notices.append(f"The ignore of {ignore.rule} ({ignore.place}) expired on {ignore.expires}.")
+            elif ignore.is_checked and ignore not in self._used:
+                notices.append(
+                    f"The ignore of {ignore.rule} ({ignore.place}) is unused: it matches no finding."
+                )
+        return notices
+
+    def _at(self, span: Span) -> list[_Ignore]:
+        return self._inline.get((span.path, span.line), []) if self._inline else []
+
+    def _applies(self, ignores: list[_Ignore], finding: Finding) -> bool:
+        live = [
+            each
+            for each in ignores
+            if fnmatchcase(finding.rule.id.lower(), each.rule) and (each.expires or date.max) >= self._today
+        ]
+        self._used.update(live)
+        return bool(live)
+
+    def _comments(self, source: Source, is_checked: bool) -> Iterator[tuple[int, _Ignore]]:
+        text = source.text
+        next_code = 0
+        for mark in _MARK.finditer(text):
+            line, column = source.position(mark.start())
+            before = _CODE_THEN_COMMENT.match(text, mark.start() - column + 1, mark.start())
+            if not before:
+                continue
+            place = f"{source.path}:{line}"
+            try:
+                rule, expires = _parse(mark[1])
+            except ValueError as error:
+                self._notices += [f"The ignore at {place} does not apply: {error}."] * is_checked
+                continue
+            if not before[1].strip():
+                if next_code < mark.end() and (following := _COMMENT_LINES.match(text, mark.end())):
+                    next_code = following.end()
+                line = source.position(next_code)[0]
+            yield line, _Ignore(rule, place, expires, source.path.__eq__, is_checked)
+
+
+def _parse(words: str) -> tuple[str, date | None]:
+    expiry = _EXPIRY.search(words)
+    rule, *reason = _EXPIRY.sub("", words).removesuffix("*/").split() or [""]
+    if not _GLOB.fullmatch(rule) or not reason:
+        raise ValueError("it needs a rule and a reason")
+    try:
+        return rule.lower(), date.fromisoformat(expiry[1]) if expiry else None
+    except ValueError:
+        raise ValueError("its expiry is not a day written as YYYY-MM-DD") from None
