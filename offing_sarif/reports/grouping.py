@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from datetime import date
 from typing import NamedTuple, TypeVar
 
-from offing_sarif.bundle.lifecycle import Line
+from offing_sarif.bundle.lifecycle import OLDER, Line
 from offing_sarif.declarations.model import Unclassified
 from offing_sarif.findings import Finding, Verdict
 from offing_sarif.result import ScanResult
@@ -28,8 +28,23 @@ def by_rule(findings: Iterable[Finding]) -> list[list[Finding]]:
     return [sorted(group, key=lambda finding: finding.known) for group in groups]
 
 
-def by_advice(findings: Iterable[Finding]) -> list[list[Finding]]:
-    return _gather(findings, lambda finding: (finding.message, finding.fix))
+def by_advice(findings: Iterable[Finding]) -> list[tuple[str, list[Finding]]]:
+    """Each message with its findings: those with a new finding first, then the commonest."""
+    groups = _gather(findings, lambda finding: (_about_the_line(finding), finding.fix))
+    groups.sort(key=lambda group: (group[0].known, -len(group)))
+    return [
+        (group[0].message if len({each.message for each in group}) == 1 else _about_the_line(group[0]), group)
+        for group in groups
+    ]
+
+
+def inferred_files(result: ScanResult) -> list[tuple[str, list[str]]]:
+    """Each root with the variable files that were paired with it by inference."""
+    inferred = (pairing for pairing in result.pairings if pairing.inferred and pairing.files)
+    return [
+        (group[0].root, list(dict.fromkeys(file for pairing in group for file in pairing.files)))
+        for group in _gather(inferred, lambda pairing: pairing.root)
+    ]
 
 
 def by_reason(values: Iterable[Unclassified]) -> list[list[Unclassified]]:
@@ -44,6 +59,15 @@ def deadlines(result: ScanResult) -> list[Deadline]:
         if line := verdict.line:
             found[day, f"{verdict.product.name} {line.name}", _phase(line, day)].append(verdict)
     return [Deadline(*key, verdicts) for key, verdicts in found.items()]
+
+
+def _about_the_line(finding: Finding) -> str:
+    """The message with the release line in place of the version, so that 14.17 and 14.20 share one."""
+    verdict = finding.verdict
+    if verdict is None or verdict.line is None or verdict.line.name == OLDER:
+        return finding.message
+    name = verdict.product.name
+    return finding.message.replace(f"{name} {finding.version} ", f"{name} {verdict.line.name} ", 1)
 
 
 def _phase(line: Line, day: date) -> str:

@@ -7,7 +7,7 @@ from offing_sarif.bundle.lifecycle import Status
 from offing_sarif.declarations.model import Unclassified
 from offing_sarif.findings import Finding
 from offing_sarif.reports import Settings, grouping, markup, wording
-from offing_sarif.result import Pairing, ScanResult
+from offing_sarif.result import ScanResult
 from offing_sarif.source import Problem
 
 # GitHub drops a job summary that is over 1 MiB.
@@ -41,7 +41,7 @@ def render(result: ScanResult, _settings: Settings) -> str:
         _section(
             "Variable files paired by inference",
             ["Root", "Files"],
-            [pairing for pairing in result.pairings if pairing.inferred],
+            grouping.inferred_files(result),
             _pairing,
             FEW_ROWS,
         ),
@@ -75,21 +75,21 @@ def _section(
 
 
 def _rule(findings: list[Finding]) -> list[str]:
-    first = findings[0]
+    """Where messages differ, the leading one stands with its own places, and the rest are counted."""
+    message, shown = grouping.by_advice(findings)[0]
+    first, others = shown[0], len(findings) - len(shown)
     known = sum(finding.known for finding in findings)
     own = wording.own_file(first)
-    # Where messages differ, the one shown is that of the first place.
-    lead = "" if len(grouping.by_advice(findings)) == 1 else "At the first place: "
     about = [
         _code(first.rule.id) + (f" (own rule from {_code(own)})" if own else ""),
-        _prose(f"{lead}{first.message} {wording.advice(first)}".strip()),
+        _prose(f"{message} {wording.advice(first)}".strip()),
     ]
-    where = _places([finding.span.place for finding in findings])
-    return [
-        first.rule.severity,
-        "<br>".join(about),
-        where + (f"<br>({known:,} in the baseline)" if known else ""),
+    where = [
+        _places([finding.span.place for finding in shown]),
+        f"and {others:,} more with other details" if others else "",
+        f"({known:,} in the baseline)" if known else "",
     ]
+    return [first.rule.severity, "<br>".join(about), "<br>".join(filter(None, where))]
 
 
 def _deadline(deadline: grouping.Deadline, result: ScanResult) -> list[str]:
@@ -110,8 +110,9 @@ def _problem(problem: Problem) -> list[str]:
     return [_code(f"{problem.path}:{problem.line}"), _prose(problem.message)]
 
 
-def _pairing(pairing: Pairing) -> list[str]:
-    return [_code(pairing.root), _places(pairing.files)]
+def _pairing(pairing: tuple[str, list[str]]) -> list[str]:
+    root, files = pairing
+    return [_code(root), _places(files)]
 
 
 def _notice(notice: str) -> str:

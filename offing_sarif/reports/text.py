@@ -13,7 +13,7 @@ WIDTH = 100
 MESSAGES_PER_RULE = 5
 PLACES_PER_MESSAGE = 10
 REASONS = 10
-PLACES_PER_REASON = 3
+FEW = 3
 PAIRINGS = 10
 _STYLES = {
     Severity.HIGH: "bold red",
@@ -60,17 +60,17 @@ def _rule(findings: list[Finding], paint: Paint) -> Iterator[str]:
     heading = [paint(rule.severity.upper(), _STYLES[rule.severity]), paint(rule.id, "bold")]
     yield "  ".join([*heading, *(paint(f"({note})", "dim") for note in notes if note)])
     groups = grouping.by_advice(findings)
-    for index, group in enumerate(groups[:MESSAGES_PER_RULE]):
+    for index, (message, group) in enumerate(groups[:MESSAGES_PER_RULE]):
         if index:
             yield ""
-        yield from _advice(group, paint)
-    if rest := sum(map(len, groups[MESSAGES_PER_RULE:])):
+        yield from _advice(message, group, paint)
+    if rest := sum(len(group) for _, group in groups[MESSAGES_PER_RULE:]):
         yield ""
         yield paint(f"  and {rest:,} more of this rule; {_ALL}", "dim")
 
 
-def _advice(findings: list[Finding], paint: Paint) -> Iterator[str]:
-    yield from _wrap(findings[0].message)
+def _advice(message: str, findings: list[Finding], paint: Paint) -> Iterator[str]:
+    yield from _wrap(message)
     for finding in findings[:PLACES_PER_MESSAGE]:
         parts = [
             paint(finding.span.place, "cyan"),
@@ -78,9 +78,10 @@ def _advice(findings: list[Finding], paint: Paint) -> Iterator[str]:
             paint("(in the baseline)", "dim") if finding.known else "",
         ]
         yield "    " + "  ".join(filter(None, parts))
-        if users := wording.users(finding):
-            yield paint(f"      used by {wording.some(users, 2)}", "dim")
-        for span, label in finding.related[:PLACES_PER_REASON]:
+        users = wording.users(finding)
+        if users and any(use.span.place != finding.span.place for use in finding.uses):
+            yield paint(f"      used by {wording.some(users, 1 if len(users[0]) > WIDTH // 2 else 2)}", "dim")
+        for span, label in finding.related[:FEW]:
             yield paint(f"      see {span.place}: {label}", "dim")
     if len(findings) > PLACES_PER_MESSAGE:
         yield paint(f"    and {len(findings) - PLACES_PER_MESSAGE:,} more; {_ALL}", "dim")
@@ -89,11 +90,11 @@ def _advice(findings: list[Finding], paint: Paint) -> Iterator[str]:
 
 
 def _pairings(result: ScanResult, paint: Paint) -> Iterator[str]:
-    inferred = [pairing for pairing in result.pairings if pairing.inferred]
+    inferred = grouping.inferred_files(result)
     if inferred:
         yield paint("Variable files paired with roots by inference ([[roots]] overrides it)", "bold")
-    for pairing in inferred[:PAIRINGS]:
-        yield printable(f"  {pairing.root}: {', '.join(pairing.files)}")
+    for root, files in inferred[:PAIRINGS]:
+        yield printable(f"  {root}: {wording.some(files, FEW)}")
     if len(inferred) > PAIRINGS:
         yield paint(f"  and {len(inferred) - PAIRINGS:,} more; {_ALL}", "dim")
 
@@ -104,9 +105,9 @@ def _unclassified(result: ScanResult, paint: Paint) -> Iterator[str]:
         yield paint("Could not be judged", "bold")
     for values in groups[:REASONS]:
         yield printable(f"  {values[0].reason}")
-        yield from (f"    {paint(value.span.place, 'cyan')}" for value in values[:PLACES_PER_REASON])
-        if len(values) > PLACES_PER_REASON:
-            yield paint(f"    and {len(values) - PLACES_PER_REASON:,} more", "dim")
+        yield from (f"    {paint(value.span.place, 'cyan')}" for value in values[:FEW])
+        if len(values) > FEW:
+            yield paint(f"    and {len(values) - FEW:,} more", "dim")
     if rest := sum(map(len, groups[REASONS:])):
         yield paint(f"  and {rest:,} more for other reasons; {_ALL}", "dim")
 

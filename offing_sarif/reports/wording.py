@@ -40,7 +40,8 @@ def user(use: Use) -> str:
 
 
 def users(finding: Finding) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(user, finding.uses))))
+    """A use with no root, such as a pin in a workflow, says nothing that the place does not."""
+    return list(dict.fromkeys(user(use) for use in finding.uses if use.root))
 
 
 def advice(finding: Finding) -> str:

@@ -39,3 +39,10 @@ def test_colour_changes_no_text(result_of):
     coloured = render(result, "text", colour=True)
     assert "\x1b[1;31mHIGH" in coloured
     assert re.sub("\x1b\\[[0-9;]*m", "", coloured) == render(result, "text")
+
+
+def test_patches_of_one_line_share_a_message(scan):
+    pins = {"a/.terraform-version": "1.3.0", "b/.terraform-version": "1.3.9"}
+    report = scan(pins, "--format", "text").out
+    assert re.findall(r"Terraform (\S+) reached", report) == ["1.3"]
+    assert "1.3.0" in report and "1.3.9" in report

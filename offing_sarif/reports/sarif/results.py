@@ -86,7 +86,8 @@ def _steps(origin: Span, use: Use) -> tuple[Span, ...]:
     steps = [origin]
     for step in (*use.trail[: MAX_STEPS - 2], use.span):
         last = steps[-1]
-        if not (step.source is last.source and step.start <= last.start and last.end <= step.end):
+        encloses = step.start <= last.start and last.end <= step.end
+        if step.source is not last.source or not (encloses or step.key == last.key):
             steps.append(step)
     return tuple(steps)
 
