@@ -31,10 +31,12 @@ def explorer_data(inventories: Sequence[Inventory], calendar: Calendar) -> dict[
                 name = short_name(inventory.products[entry.product].name)
                 products[entry.product] = {"id": entry.product, "name": name, "kind": entry.kind}
 
-    def most_used_first(product: str) -> tuple[object, ...]:
-        return kind_rank(products[product]["kind"]), -sum(map(len, uses[product].values())), product
+    def precedence(product: str) -> tuple[object, ...]:
+        """Within a kind: those that need action, then the most used."""
+        is_calm = not any(standing(each.window, calendar).status.needs_action for each in uses[product])
+        return kind_rank(products[product]["kind"]), is_calm, -sum(map(len, uses[product].values())), product
 
-    order = sorted(products, key=most_used_first)
+    order = sorted(products, key=precedence)
     versions: list[dict[str, object]] = []
     rows: list[tuple[int, int, Entry]] = []
     for index, product in enumerate(order):

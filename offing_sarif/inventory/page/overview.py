@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from offing_sarif.bundle.lifecycle import Calendar, Status
+from offing_sarif.bundle.lifecycle import OLDER, Calendar, Status
 from offing_sarif.inventory.model import Inventory, Window, standing
 from offing_sarif.inventory.ordering import version_order
 from offing_sarif.inventory.page.wording import STATUSES, counted, kind_rank, short_name
@@ -70,7 +70,8 @@ def lines_in_use(inventories: Sequence[Inventory], calendar: Calendar) -> list[L
 
 
 def _line_order(line: LineInUse) -> tuple[object, ...]:
-    return kind_rank(line.kind), line.name.lower(), line.product, version_order(line.window.line)
+    age = () if line.window.line == OLDER else version_order(line.window.line)
+    return kind_rank(line.kind), line.name.lower(), line.product, age
 
 
 def count_roots(inventories: Iterable[Inventory]) -> int:
