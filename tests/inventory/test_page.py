@@ -1,5 +1,8 @@
 """The page in a real browser."""
 
+import os
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -184,3 +187,23 @@ def test_fifty_thousand_rows_are_searched_but_not_drawn(show, saved):
     page.get_by_role("searchbox").fill("team/49999")
     expect(page.locator(".uses tbody tr")).to_contain_text(["team/49999"])
     expect(page.get_by_role("status")).to_have_text("1 of 50,000 uses")
+
+
+@pytest.mark.skipif(not os.environ.get("OFFING_CORPUS"), reason="set OFFING_CORPUS to the corpus folder")
+def test_the_whole_corpus_makes_one_page(show, cli, query, shared, tmp_path):
+    saved = tmp_path / "inventories"
+    for folder in sorted(Path(os.environ["OFFING_CORPUS"]).glob("*+*")):
+        config = shared / "corpus" / "config" / f"{folder.name}.toml"
+        flags = [
+            "--output",
+            saved / f"{folder.name}.json",
+            *(["--config", config] if config.exists() else []),
+        ]
+        assert cli("inventory", folder, "--as-of", AS_OF, "--repository", folder.name, *flags).code == 0
+    sql = "SELECT count(*) AS uses, sum(status = 'end-of-life') AS ended FROM versions"
+    [counts] = query(sql, saved).json
+    page = show(saved)
+    page.locator(".tile", has_text="End of life").click()
+    expect(page.get_by_role("status")).to_have_text("{ended:,} of {uses:,} uses".format(**counts))
+    page.locator(".product > summary").first.click()
+    expect(page.locator(".version .status").first).to_have_text("End of life")

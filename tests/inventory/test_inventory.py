@@ -1,0 +1,217 @@
+import csv
+import io
+import json
+
+import pytest
+from jsonschema import Draft7Validator
+from referencing import Registry, Resource
+
+from offing_sarif.validation import first_fault
+from tests.conftest import AS_OF
+
+COMMIT = "a1" * 20
+FILES = {
+    ".terraform-version": "1.5.7\n",
+    "live/main.tf": """
+        terraform {
+          required_providers {
+            aws   = { source = "hashicorp/aws", version = "~> 6.0" }
+            inner = { source = "registry.example.com/acme/inner", version = "= 1.2.3" }
+          }
+        }
+        variable "kubernetes" {}
+        resource "aws_eks_cluster" "main" {
+          version = var.kubernetes
+        }
+        module "vpc" {
+          source  = "terraform-aws-modules/vpc/aws"
+          version = "5.1.0"
+        }
+        module "private" {
+          source = "git::https://me:hunter2@example.com/acme/modules.git//dns?ref=v2.0.0"
+        }
+        resource "aws_db_instance" "orders" {
+          engine         = "postgres"
+          engine_version = "13.20"
+          password       = "hunter2"
+        }
+    """,
+    "live/.terraform.lock.hcl": """
+        provider "registry.terraform.io/hashicorp/aws" {
+          version = "6.28.0"
+        }
+    """,
+    "live/dev.tfvars": 'kubernetes = "1.35"\n',
+    "live/prod.tfvars": '# Production\nkubernetes = "1.32"\n',
+}
+
+
+@pytest.fixture
+def inventory(repo, cli):
+    def run(files, *flags):
+        repo(files)
+        return cli("inventory", "--as-of", AS_OF, *flags)
+
+    return run
+
+
+def test_lists_each_kind_and_meets_its_schema(inventory):
+    document = inventory(FILES).json
+    assert first_fault(document, "inventory") is None
+    assert {(row["kind"], row["version"], row["form"]) for row in document["versions"]} == {
+        ("cli", "1.5.7", "pin"),
+        ("provider", "~> 6.0", "constraint"),
+        ("provider", "6.28.0", "lock"),
+        ("provider", "= 1.2.3", "constraint"),
+        ("module", "5.1.0", "constraint"),
+        ("module", "v2.0.0", "pin"),
+        ("service", "1.35", "value"),
+        ("service", "1.32", "value"),
+        ("service", "13.20", "value"),
+    }
+
+
+def test_a_row_gives_its_environment_dates_and_origin(inventory):
+    assert next(row for row in inventory(FILES).json["versions"] if row["version"] == "1.32") == {
+        "root": "live",
+        "environment": "live/prod.tfvars",
+        "kind": "service",
+        "product": "amazon-eks",
+        "version": "1.32",
+        "form": "value",
+        "status": "end-of-support",
+        "release": {
+            "name": "1.32",
+            "released": "2025-01-25",
+            "supportEnds": "2026-03-23",
+            "lifeEnds": "2027-03-23",
+        },
+        "path": "live/prod.tfvars",
+        "line": 2,
+        "address": "aws_eks_cluster.main",
+        "usePath": "live/main.tf",
+        "useLine": 9,
+        "billed": True,
+    }
+
+
+def test_a_saved_inventory_gives_the_statuses_of_the_scan(inventory, scan, query):
+    inventory(FILES, "--output", "out/versions.json")
+    rows = query("SELECT product, version, status, path, line FROM versions", "out").json
+    declarations = scan({}).json["declarations"]
+    assert {tuple(row.values()) for row in rows} == {
+        tuple(each[key] for key in rows[0]) for each in declarations
+    }
+
+
+def test_neither_the_gate_nor_an_ignore_applies(inventory):
+    settings = 'fail_on = "low"\n[[ignore]]\nrule = "amazon-eks/*"\nreason = "Replaced soon"\n'
+    run = inventory(FILES | {"offing.toml": settings})
+    assert run.code == 0
+    assert "1.32" in [row["version"] for row in run.json["versions"]]
+
+
+def test_csv_has_the_rows_of_a_query_and_no_formula(inventory, query):
+    text = inventory(FILES, "--format", "csv").out
+    assert "'= 1.2.3" in [row["version"] for row in csv.DictReader(io.StringIO(text))]
+    inventory({}, "--output", "versions.json")
+    assert query("SELECT * FROM versions", "versions.json", "--format", "csv").out == text
+
+
+@pytest.mark.parametrize("form", ["json", "cyclonedx", "csv"])
+def test_output_is_repeatable_and_holds_no_secret(inventory, form):
+    remote = {".git/config": '[remote "origin"]\n\turl = https://me:hunter2@example.com/a/b.git\n'}
+    run = inventory(FILES | remote, "--format", form)
+    assert run.code == 0
+    assert "hunter2" not in run.out + run.err
+    assert inventory({}, "--format", form).out == run.out
+
+
+@pytest.mark.parametrize("files", [FILES, {}], ids=["estate", "empty"])
+def test_cyclonedx_meets_its_schema(inventory, shared, files):
+    schemas = {path.name: json.loads(path.read_bytes()) for path in shared.glob("schemas/cyclonedx/*.json")}
+    registry = Registry().with_resources(
+        (schema["$id"], Resource.from_contents(schema)) for schema in schemas.values()
+    )
+    validator = Draft7Validator(schemas["bom-1.6.schema.json"], registry=registry)
+    run = inventory(files, "--format", "cyclonedx", "--repository", "https://example.com/a/b")
+    assert [error.message for error in validator.iter_errors(run.json)] == []
+
+
+def test_cyclonedx_ties_roots_to_package_urls(inventory):
+    bom = inventory(FILES, "--format", "cyclonedx").json
+    components = {component["bom-ref"]: component for component in bom["components"]}
+    needs = {entry["ref"]: entry["dependsOn"] for entry in bom["dependencies"]}
+    assert len(components) == len(bom["components"])
+    assert needs["repository"] == ["root:live"]
+    assert {components[reference]["purl"] for reference in needs["root:live"]} >= {
+        "pkg:generic/amazon-eks@1.32",
+        "pkg:generic/terraform-provider/hashicorp/aws",
+        "pkg:generic/terraform-provider/hashicorp/aws@6.28.0",
+        "pkg:generic/terraform-provider/acme/inner@1.2.3?host=registry.example.com",
+    }
+    assert components["version:amazon-eks 1.32"]["evidence"] == {
+        "occurrences": [{"location": "live/prod.tfvars", "line": 2}]
+    }
+
+
+@pytest.mark.parametrize(
+    ("remote", "name", "url"),
+    [
+        ("https://github.com/acme/infra", "acme/infra", "https://github.com/acme/infra"),
+        ("git@github.com:acme/infra.git", "acme/infra", "https://github.com/acme/infra"),
+        ("ssh://git@git.example:2222/a/b/c.git", "a/b/c", "https://git.example/a/b/c"),
+        ("https://ci:secret@git.example:8443/a/b.git?x=secret", "a/b", "https://git.example:8443/a/b"),
+        ("https://ci:12/secret@git.example/a/b.git", "repo", None),
+        ("/srv/git/infra.git", "repo", None),
+    ],
+)
+def test_the_remote_names_the_repository(inventory, remote, name, url):
+    config = f'[remote "fork"]\n\turl = https://a.example/fork\n[remote "origin"]\n\turl = {remote}\n'
+    assert inventory({".git/config": config}).json["repository"] == {"name": name, "url": url, "commit": None}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".git/HEAD": f"{COMMIT}\n"},
+        {".git/HEAD": "ref: refs/heads/main\n", ".git/refs/heads/main": f"{COMMIT}\n"},
+        {".git/HEAD": "ref: refs/heads/main\n", ".git/packed-refs": f"# pack\n{COMMIT} refs/heads/main\n"},
+    ],
+    ids=["detached", "loose", "packed"],
+)
+def test_the_commit_is_recorded(inventory, files):
+    assert inventory(files).json["repository"]["commit"] == COMMIT
+
+
+def test_a_linked_work_tree_has_its_own_commit(inventory):
+    files = {
+        ".git/config": '[remote "origin"]\n\turl = git@example.com:a/b\n',
+        ".git/worktrees/tree/HEAD": COMMIT,
+        ".git/worktrees/tree/commondir": "../..\n",
+        "tree/.git": "gitdir: ../.git/worktrees/tree\n",
+    }
+    repository = inventory(files, "tree").json["repository"]
+    assert repository == {"name": "a/b", "url": "https://example.com/a/b", "commit": COMMIT}
+
+
+def test_the_action_names_the_checkout_not_the_workflow(repo, cli, monkeypatch):
+    top = repo({".git/config": '[remote "origin"]\n\turl = https://github.com/acme/network\n'})
+    environment = {
+        "GITHUB_WORKSPACE": str(top),
+        "GITHUB_SERVER_URL": "https://github.com",
+        "GITHUB_REPOSITORY": "acme/estate",
+        "INPUT_AS-OF": AS_OF,
+        "INPUT_INVENTORY-FILE": "versions.json",
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    assert cli("action").code == 0
+    assert json.loads((top / "versions.json").read_bytes())["repository"]["name"] == "acme/network"
+
+
+def test_the_repository_can_be_named(inventory, repo):
+    repo({".git/config": '[remote "origin"]\n\turl = https://github.com/acme/network\n'})
+    assert inventory({}, "--repository", "Payments").json["repository"]["name"] == "Payments"
+    assert inventory({}, "--repository", "https://example.com/a/b").json["repository"]["name"] == "a/b"
+    assert inventory({}, "--repository", "file:///a/b").code == 2
