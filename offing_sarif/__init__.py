@@ -1,0 +1,25 @@
+"""Finds the versions in a Terraform repository that are losing support.
+
+The names in `__all__` are the public API, which docs/python.md describes. Everything else is internal.
+"""
+
+from offing_sarif.about import VERSION as __version__  # noqa: N811
+from offing_sarif.api import render, scan_repository
+from offing_sarif.bundle.lifecycle import Status
+from offing_sarif.errors import BundleError, OffingError, UsageError
+from offing_sarif.findings import Finding, Rule, Severity
+from offing_sarif.result import ScanResult
+
+__all__ = [
+    "BundleError",
+    "Finding",
+    "OffingError",
+    "Rule",
+    "ScanResult",
+    "Severity",
+    "Status",
+    "UsageError",
+    "__version__",
+    "render",
+    "scan_repository",
+]

@@ -16,6 +16,9 @@ class Log:
         if self.verbose:
             self._logger().debug(event, **fields)
 
+    def info(self, event: str, **fields: object) -> None:
+        self._logger().info(event, **fields)
+
     def warning(self, event: str, **fields: object) -> None:
         self._logger().warning(event, **fields)
 

@@ -1,5 +1,6 @@
 """Proposing the edits that mend findings. `fix` applies them, and SARIF shows the same ones."""
 
+import shlex
 from collections.abc import Callable, Iterator
 
 from offing_sarif.checks.facts import Facts
@@ -22,7 +23,7 @@ def propose(findings: list[Finding], facts: Facts, is_excluded: Callable[[str], 
     by_kind: dict[Kind, list[Finding]] = {}
     for finding in findings:
         if finding.verdict and finding.verdict.declaration.form is Form.LOCK:
-            folder = finding.uses[0].root
+            folder = shlex.quote(finding.uses[0].root)
             proposals.append(
                 Proposal(
                     (finding,),

@@ -1,0 +1,47 @@
+"""Edits as a unified diff.
+
+Neighbouring text may be a secret. So the diff has no context lines, and where a changed line holds
+more than a key and a version, the rest is shown as `…`.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+from offing_sarif.edits.apply import by_file, edited
+from offing_sarif.findings import Edit
+from offing_sarif.output import printable
+from offing_sarif.source import Source
+
+_KEY = r"""[ \t]*(?:- |ARG |ENV |FROM )?["']?[\w./-]{0,80}["']?[ \t]*[:=]?[ \t]*["']?"""
+_SOURCE = r"(?:git::)?(?:\w+://)?(?:git@)?[\w./:-]*\?(?:depth=\d+&)?(?:ref|tag|version)="
+_PLAIN_BEFORE = re.compile(rf"{_KEY}(?:{_SOURCE}|[\w./-]*/[\w.-]+:|[A-Za-z]{{1,12}}_?)?")
+_PLAIN_AFTER = re.compile(r"""["']?[ \t,]*""")
+
+
+def render_diff(edits: Iterable[Edit]) -> str:
+    lines = []
+    for source, own in by_file(edits).items():
+        lines += [f"--- a/{printable(source.path)}", f"+++ b/{printable(source.path)}"]
+        for number, on_line in groupby(own, key=lambda edit: edit.span.line):
+            lines += [f"@@ -{number} +{number} @@", *_hunk(source, list(on_line))]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _hunk(source: Source, edits: list[Edit]) -> list[str]:
+    text, first, last = source.text, edits[0].span, edits[-1].span
+    start = text.rfind("\n", 0, first.start) + 1
+    end = text.find("\n", last.end) % (len(text) + 1)
+    is_plain = (
+        len(edits) == 1
+        and end - start < 500
+        and _PLAIN_BEFORE.fullmatch(text, start, first.start)
+        and _PLAIN_AFTER.fullmatch(text[last.end : end].removesuffix("\r"))
+    )
+    if not is_plain:
+        return [
+            f"-… {' … '.join(printable(edit.span.text) for edit in edits)} …",
+            f"+… {' … '.join(edit.replacement for edit in edits)} …",
+        ]
+    ending = ["\\ No newline at end of file"] * (end == len(text))
+    return [f"-{text[start:end]}", *ending, f"+{edited(text[start:end], edits, start)}", *ending]

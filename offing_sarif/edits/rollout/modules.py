@@ -1,0 +1,110 @@
+"""Moving a remote module: a registry version, a git ref, an OCI tag or a Terragrunt source."""
+
+import re
+from collections.abc import Iterator
+
+from offing_sarif.checks.constraints import fewest_that_clash
+from offing_sarif.checks.facts import Facts, described, name_of
+from offing_sarif.declarations.consumers import packages_of
+from offing_sarif.declarations.model import Declaration, Form, Kind
+from offing_sarif.declarations.needs import Bound, Needs, admitted
+from offing_sarif.declarations.remote_modules import VERSION_REF, Pinning, RemoteModule
+from offing_sarif.declarations.requirements import CORE
+from offing_sarif.edits.rollout.moves import (
+    CONFLICT,
+    FLOATING,
+    NOT_EDITABLE,
+    Move,
+    edited,
+    move_of,
+)
+from offing_sarif.errors import UsageError
+from offing_sarif.estate.addresses import parse_source
+from offing_sarif.source import Span
+from offing_sarif.versions.constraints import Dialect, parse_constraint
+from offing_sarif.versions.sets import VersionSet
+
+
+def module_moves(facts: Facts, address: str, target: str) -> Iterator[Move]:
+    wanted, release = parse_source(address), VERSION_REF.fullmatch(target)
+    if not release:
+        raise UsageError("--to takes one release, such as 1.2.3 or v1.2.3")
+    packages = {wanted.package}.union(
+        *(
+            names
+            for entry in facts.catalog.section("modules") + facts.catalog.section("module_releases")
+            if wanted.package in (names := packages_of(entry))
+        )
+    )
+    versions = parse_constraint(release[1], Dialect.MODULE).versions
+    calls: dict[Span, list[tuple[Needs, RemoteModule]]] = {}
+    for needs in facts.survey.needs:
+        for remote in needs.remote:
+            if remote.source.package in packages and wanted.folder in ("", remote.source.folder):
+                calls.setdefault(remote.span, []).append((needs, remote))
+    generated = {
+        use.span: each for each, *_ in facts.verdicts if each.kind is Kind.MODULE for use in each.uses
+    }
+    clashes: dict[str, str] = {}
+    for span, callers in calls.items():
+        declaration, remote = generated.get(span), callers[0][1]
+        if declaration is None:
+            continue
+        move = move_of(declaration)
+        if remote.pinning is Pinning.IMMUTABLE:
+            yield move.refused(
+                NOT_EDITABLE, "it names a commit or digest, whose version cannot be read from here"
+            )
+        elif remote.pinning is not Pinning.RELEASE:
+            yield move.refused(
+                FLOATING, f"it names {remote.pinning.value}, so there is no one version to move"
+            )
+        elif remote.versions.floor >= versions.floor:
+            yield move
+        else:
+            for needs, _ in callers:
+                if needs.root.folder not in clashes:
+                    clashes[needs.root.folder] = _module_clash(facts, needs, packages, versions, target)
+            clash = next(filter(None, (clashes[needs.root.folder] for needs, _ in callers)), "")
+            yield (
+                move.refused(CONFLICT, clash)
+                if clash
+                else edited(move, declaration, _respelled(declaration, release))
+            )
+
+
+def _respelled(declaration: Declaration, target: re.Match[str]) -> str:
+    """The old spelling stays: its operator, its `v`, or the prefix of a monorepo's tag."""
+    old = declaration.version
+    ref = VERSION_REF.fullmatch(old)
+    prefix = old[: ref.start(1)] if ref else re.split(r"\d", old, maxsplit=1)[0]
+    has_own_prefix = declaration.form is Form.PIN and target.string[: target.start(1)] not in ("", "v")
+    return target.string if has_own_prefix else prefix + target.string[target.start(1) :]
+
+
+def _module_clash(facts: Facts, needs: Needs, packages: set[str], versions: VersionSet, target: str) -> str:
+    """Only public modules whose constraints the data records can be checked."""
+    moved = [
+        remote._replace(version=target, versions=versions)
+        for remote in needs.remote
+        if remote.source.package in packages
+    ]
+    added = [
+        Bound(requirement, remote.caller, (), remote)
+        for remote in moved
+        for requirement in facts.survey.remote_modules.recorded(remote)
+    ]
+    for bound in added:
+        subject = bound.requirement.subject
+        kept = [
+            each
+            for each in needs.stated(subject)
+            if not (each.recorded_for and each.recorded_for.source.package in packages)
+        ]
+        if admitted(kept) and not admitted([*kept, bound]):
+            return f"no version of {name_of(subject)} would satisfy " + " and ".join(
+                map(described, fewest_that_clash([*kept, bound]))
+            )
+        if subject == CORE and needs.cli.pin and not needs.cli.pin.versions & bound.versions:
+            return f"the CLI is pinned to {needs.cli.pin.text}, outside {described(bound)}"
+    return ""
