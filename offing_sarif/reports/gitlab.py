@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable
+from functools import lru_cache
 from uuid import NAMESPACE_URL, uuid5
 
 from offing_sarif import about
-from offing_sarif.findings import Finding
+from offing_sarif.findings import Finding, Rule
 from offing_sarif.output import printable
 from offing_sarif.reports import markup, wording
 from offing_sarif.reports.rule_help import REFERENCE
@@ -61,15 +62,12 @@ def security_report(result: ScanResult, kind: str, locate: Callable[[Finding], E
 def _vulnerability(finding: Finding, location: Entry) -> Entry:
     rule = finding.rule
     unique = identity(finding)
-    steps = "\n".join(f"{number}. {markup.prose(step)}" for number, step in enumerate(rule.steps, 1))
-    checks = f"Verify with {', '.join(map(markup.code, rule.verification))}." if rule.verification else ""
-    solution = "\n\n".join(filter(None, [markup.prose(finding.fix), steps, checks]))
     return {
         "id": unique,
         "name": wording.clip(printable(rule.title), _MAX_NAME),
         "description": markup.prose(wording.description(finding)),
         "severity": rule.severity.capitalize(),
-        "solution": wording.clip(solution, _MAX_SOLUTION),
+        "solution": _solution(finding.fix, rule),
         # GitLab merges findings that share a place and any identifier, so the rule is no identifier itself.
         "identifiers": [
             {
@@ -82,3 +80,10 @@ def _vulnerability(finding: Finding, location: Entry) -> Entry:
         "links": [{"url": markup.as_uri(source)} for source in rule.sources if markup.is_web_address(source)],
         "location": location,
     }
+
+
+@lru_cache(maxsize=256)
+def _solution(fix: str, rule: Rule) -> str:
+    steps = "\n".join(f"{number}. {markup.prose(step)}" for number, step in enumerate(rule.steps, 1))
+    checks = f"Verify with {', '.join(map(markup.code, rule.verification))}." if rule.verification else ""
+    return wording.clip("\n\n".join(filter(None, [markup.prose(fix), steps, checks])), _MAX_SOLUTION)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import quote
 
@@ -65,8 +66,11 @@ def _fence(text: str, shortest: int) -> str:
 
 
 def _words(text: str) -> str:
-    return " ".join(code(word) if _LINKED.search(word) else _escape(word) for word in text.split(" "))
+    return " ".join(map(_word, text.split(" ")))
 
 
-def _escape(word: str) -> str:
+@lru_cache(maxsize=4096)
+def _word(word: str) -> str:
+    if _LINKED.search(word):
+        return code(word)
     return _ACTIVE.sub(lambda match: "&#124;" if match[0] == "|" else f"\\{match[0]}", word)

@@ -60,17 +60,22 @@ def _rule(findings: list[Finding], paint: Paint) -> Iterator[str]:
     heading = [paint(rule.severity.upper(), _STYLES[rule.severity]), paint(rule.id, "bold")]
     yield "  ".join([*heading, *(paint(f"({note})", "dim") for note in notes if note)])
     groups = grouping.by_advice(findings)
+    fixes = [wording.advice(group[0]) for _, group in groups]
+    has_one_fix = len(set(fixes)) == 1
     for index, (message, group) in enumerate(groups[:MESSAGES_PER_RULE]):
         if index:
             yield ""
-        yield from _advice(message, group, paint)
+        yield from _wrap(message)
+        yield from _places(group, paint)
+        if fixes[index] and not has_one_fix:
+            yield from _wrap(f"Fix: {fixes[index]}")
     if rest := sum(len(group) for _, group in groups[MESSAGES_PER_RULE:]):
-        yield ""
         yield paint(f"  and {rest:,} more of this rule; {_ALL}", "dim")
+    if fixes[0] and has_one_fix:
+        yield from _wrap(f"Fix: {fixes[0]}")
 
 
-def _advice(message: str, findings: list[Finding], paint: Paint) -> Iterator[str]:
-    yield from _wrap(message)
+def _places(findings: list[Finding], paint: Paint) -> Iterator[str]:
     for finding in findings[:PLACES_PER_MESSAGE]:
         parts = [
             paint(finding.span.place, "cyan"),
@@ -85,8 +90,6 @@ def _advice(message: str, findings: list[Finding], paint: Paint) -> Iterator[str
             yield paint(f"      see {span.place}: {label}", "dim")
     if len(findings) > PLACES_PER_MESSAGE:
         yield paint(f"    and {len(findings) - PLACES_PER_MESSAGE:,} more; {_ALL}", "dim")
-    if advice := wording.advice(findings[0]):
-        yield from _wrap(f"Fix: {advice}")
 
 
 def _pairings(result: ScanResult, paint: Paint) -> Iterator[str]:
@@ -136,7 +139,7 @@ def _closing(result: ScanResult, paint: Paint) -> Iterator[str]:
 
 
 def _wrap(text: str) -> list[str]:
-    return textwrap.wrap(
+    lines = textwrap.wrap(
         printable(text),
         WIDTH,
         initial_indent="  ",
@@ -144,3 +147,5 @@ def _wrap(text: str) -> list[str]:
         break_long_words=False,
         break_on_hyphens=False,
     )
+    # A break can bring to the start of a line what was harmless inside one.
+    return [printable(line) for line in lines]

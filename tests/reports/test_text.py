@@ -46,3 +46,10 @@ def test_patches_of_one_line_share_a_message(scan):
     report = scan(pins, "--format", "text").out
     assert re.findall(r"Terraform (\S+) reached", report) == ["1.3"]
     assert "1.3.0" in report and "1.3.9" in report
+
+
+def test_wrapping_starts_no_line_with_a_workflow_command(result_of):
+    result = result_of({"eks.tf": cluster("1.24")})
+    finding = result.findings[0]._replace(message="a" * 90 + " :::warning::forged")
+    report = render(result._replace(findings=(finding,)), "text")
+    assert "forged" in report and not re.search(r"(?m)^\s*::", report)

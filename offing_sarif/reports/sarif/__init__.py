@@ -49,6 +49,7 @@ def _log(result: ScanResult, kept: Sequence[Finding], category: str | None) -> o
         tool=om.Tool(driver=driver),
         automation_details=om.RunAutomationDetails(id=_automation_id(result.scope, category)),
         column_kind="unicodeCodePoints",
+        newline_sequences=["\r\n", "\n", "\r"],
         invocations=[invocation],
         results=results(kept, {rule_id: index for index, rule_id in enumerate(examples)}),
         properties={

@@ -45,9 +45,10 @@ def region(span: Span) -> om.Region:
     )
 
 
-def location(span: Span, label: str = "", number: int = -1) -> om.Location:
+def location(span: Span, label: str = "", number: int | None = None) -> om.Location:
     place = om.PhysicalLocation(artifact_location=artifact(span.path), region=region(span))
-    return om.Location(id=number, physical_location=place, message=message(label) if label else None)
+    numbered = {} if number is None else {"id": number}
+    return om.Location(physical_location=place, message=message(label) if label else None, **numbered)
 
 
 def _as_json(value: Any) -> object:
@@ -57,12 +58,12 @@ def _as_json(value: Any) -> object:
         return value()
     fields = vars(value)
     kind: type = type(value)
-    return {key: fields[name] for name, key, default in _properties(kind) if fields[name] != default}
+    return {key: fields[name] for name, key, default in _properties(kind) if fields[name] is not default}
 
 
 @cache
 def _properties(kind: Any) -> list[tuple[str, str, object]]:
-    """Defaults are left out, apart from `level`: a reader would take the rule's level in its place."""
+    """Unset fields are left out. `level` stays even at its default, which would read as the rule's."""
     return [
         (field.name, field.metadata["schema_property_name"], None if field.name == "level" else field.default)
         for field in kind.__attrs_attrs__
