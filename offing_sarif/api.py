@@ -30,7 +30,7 @@ def scan_repository(
 ) -> ScanResult:
     """Scan as `offing-sarif scan` does. None leaves a setting to `offing.toml`, or else to its default.
 
-    Raises UsageError for wrong arguments or configuration, and BundleError for a bundle that fails its checks.
+    Raises UsageError for wrong arguments or configuration, and BundleError for a bundle that is refused.
     """
     options = Options(
         as_of=as_of,

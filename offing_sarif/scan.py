@@ -85,7 +85,7 @@ def analyse(path: Path, options: Options, progress: Progress | None = None) -> A
             Pairing(r.folder, e.name, e.files, e.inferred)
             for r in estate.roots
             for e in r.environments
-            if e.name and scope.holds(r.folder)
+            if e.name and e.files and scope.holds(r.folder)
         ),
         notices=(
             *[NOTHING_FOUND] * is_empty,

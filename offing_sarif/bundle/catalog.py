@@ -58,7 +58,11 @@ class Catalog:
 
     @cached_property
     def _facts(self) -> dict[str, Entry]:
-        return {entry["id"]: entry for entry in reversed(self.section("products"))}
+        return {
+            entry["id"]: {**entry, "is_own": True} if own_file else entry
+            for own_file, document in reversed(self._files)
+            for entry in document.get("products", ())
+        }
 
     @cached_property
     def _rules(self) -> dict[str, list[tuple[str | None, Entry, Entry]]]:

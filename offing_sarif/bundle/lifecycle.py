@@ -4,13 +4,16 @@ import re
 from collections.abc import Mapping
 from datetime import date, timedelta
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from offing_sarif.errors import UsageError
 from offing_sarif.versions.sets import NONE, VersionSet, starting_with
 
 # The last day of a phase; True if it ended on an unrecorded day; None if no end is known.
 PhaseEnd = date | Literal[True] | None
 OLDER = "older"
+_NUMBERS = r"\d{1,9}(?:\.\d{1,9}){0,4}"
 _WORTH_THE_MOVE = timedelta(days=365)
 
 
@@ -77,17 +80,32 @@ class Product:
         self.id = product_id
         self.facts = facts
         self.lines = lines
-        self.name: str = facts.get("name", product_id)
+        self.name: str = facts.get("name") or product_id.partition("/")[2].partition("?")[0] or product_id
         self.kind: str = facts.get("kind", "")
         self.price = Price(**facts["price"]) if "price" in facts else None
         self._judged: dict[tuple[VersionSet, Calendar], Line | None] = {}
 
     def versions_named(self, text: str) -> VersionSet | None:
         """What a service's version text stands for: None if it has not this product's shape."""
-        match = re.fullmatch(self.facts.get("pattern", r"v?(\d{1,9}(?:\.\d{1,9}){0,4})"), text, re.ASCII)
-        if not match:
-            return None
-        return starting_with(match[1]) if match.lastindex else NONE
+        match = self._pattern.fullmatch(text) if len(text) <= 100 and text.isascii() else None
+        if not match or not match.lastindex:
+            return NONE if match else None
+        return starting_with(match[1]) if re.fullmatch(_NUMBERS, match[1] or "") else None
+
+    @cached_property
+    def _pattern(self) -> Any:
+        pattern = self.facts.get("pattern", f"v?({_NUMBERS})")
+        if not self.facts.get("is_own"):
+            return re.compile(pattern)
+        # A pattern from the scanned repository must not be able to backtrack.
+        import re2
+
+        options = re2.Options()
+        options.log_errors = False
+        try:
+            return re2.compile(pattern, options)
+        except re2.error:
+            raise UsageError(f"the pattern of {self.id} uses syntax that RE2 lacks") from None
 
     def line_of(self, text: str, versions: VersionSet, calendar: Calendar) -> Line | None:
         """The line by which a version or constraint is judged, or None if no one verdict fits."""

@@ -22,9 +22,15 @@ CONFLICT = Rule(
     "constraint/conflict",
     Severity.HIGH,
     "No version satisfies a root and its modules",
-    "A root runs one CLI and one version of each provider, so all of their constraints must meet. `init` fails if they cannot.",
     (
-        "Raise the cap of the constraint that holds the others back, or move to a release of its module that does.",
+        "A root runs one CLI and one version of each provider, so all of their constraints must meet. "
+        "`init` fails if they cannot."
+    ),
+    (
+        (
+            "Raise the cap of the constraint that holds the others back, or move to a release of its "
+            "module that does."
+        ),
         "If the modules truly need different majors, run them from separate roots.",
     ),
     VALIDATE,
@@ -34,7 +40,10 @@ INVALID = Rule(
     "constraint/invalid",
     Severity.HIGH,
     "Terraform refuses a constraint",
-    "Constraints are versions after `=`, `!=`, `>`, `>=`, `<`, `<=` or `~>`, with commas between them. Anything else fails `init`.",
+    (
+        "Constraints are versions after `=`, `!=`, `>`, `>=`, `<`, `<=` or `~>`, with commas between "
+        "them. Anything else fails `init`."
+    ),
     ("Write it in Terraform's notation: `~> 1.16.0` for `1.16.*`, `= 1.16.0` for `== 1.16.0`.",),
     VALIDATE,
     example='terraform { required_version = "1.16.*" }',
@@ -52,19 +61,31 @@ LOCK_MISMATCH = Rule(
     "constraint/lock-mismatch",
     Severity.MEDIUM,
     "The locked provider is outside its constraints",
-    "`init` fails until the lock file agrees with the constraints, and `-upgrade` in CI would take a version that nobody reviewed.",
+    (
+        "`init` fails until the lock file agrees with the constraints, and `-upgrade` in CI would take a "
+        "version that nobody reviewed."
+    ),
     ("Run `terraform init -upgrade`, and commit the lock file.",),
     VALIDATE,
-    example='# .terraform.lock.hcl holds hashicorp/aws 5.100.0\nterraform {\n  required_providers {\n    aws = { source = "hashicorp/aws", version = "~> 6.0" }\n  }\n}',
+    example=(
+        "# .terraform.lock.hcl holds hashicorp/aws 5.100.0\nterraform {\n  required_providers {\n"
+        '    aws = { source = "hashicorp/aws", version = "~> 6.0" }\n  }\n}'
+    ),
 )
 INCOMPATIBLE = Rule(
     "constraint/module-incompatible",
     Severity.MEDIUM,
     "A module is known to break on this provider",
-    "Some module releases admit a provider version on which they do not work, so `init` passes and `plan` fails.",
+    (
+        "Some module releases admit a provider version on which they do not work, so `init` passes and "
+        "`plan` fails."
+    ),
     ("Move the module to a release that supports the provider, or hold the provider back.",),
     VALIDATE,
-    example='terraform {\n  required_providers {\n    aws = { source = "hashicorp/aws", version = "~> 6.0" }\n  }\n}\nmodule "ecs" {\n  source  = "terraform-aws-modules/ecs/aws"\n  version = "5.12.1"\n}',
+    example=(
+        'terraform {\n  required_providers {\n    aws = { source = "hashicorp/aws", version = "~> 6.0" }\n'
+        '  }\n}\nmodule "ecs" {\n  source  = "terraform-aws-modules/ecs/aws"\n  version = "5.12.1"\n}'
+    ),
 )
 RULES = (CONFLICT, INVALID, PIN_EXCLUDED, LOCK_MISMATCH, INCOMPATIBLE)
 
@@ -105,7 +126,10 @@ def _conflict(needs: Needs, subject: str, clash: list[Bound]) -> Finding:
     cap = clash[0] if len(clash) == 1 else min(clash, key=lambda bound: bound.versions.ceiling)
     others = [bound for bound in clash if bound is not cap]
     against = f" cannot meet {' and '.join(map(described, others))}" if others else " admits nothing"
-    message = f"No version of {name_of(subject)} satisfies {folder_name(needs.root.folder)}: {described(cap)}{against}."
+    message = (
+        f"No version of {name_of(subject)} satisfies {folder_name(needs.root.folder)}: "
+        f"{described(cap)}{against}."
+    )
     wanted = f' to admit "{written(others[0])}"' if others else ""
     fix = (
         f"Move {cap.recorded_for.source.package} to a later release, or relax the other constraint."
@@ -155,7 +179,10 @@ def _pin_excluded(needs: Needs, bounds: list[Bound], facts: Facts) -> Iterator[F
                 if bound.recorded_for
                 else ""
             )
-            message = f'{name} is pinned to {pin.text} in {pin.span.path}, which the constraint "{written(bound)}"{whose} excludes.'
+            message = (
+                f"{name} is pinned to {pin.text} in {pin.span.path}, which the constraint "
+                f'"{written(bound)}"{whose} excludes.'
+            )
             yield bound_finding(PIN_EXCLUDED, needs, bound, message, PIN_EXCLUDED.steps[0])._replace(
                 related=((pin.span, "the pin"),)
             )
@@ -190,7 +217,10 @@ def _incompatible(needs: Needs, remote: RemoteModule, facts: Facts) -> Iterator[
             else admitted(needs.stated(bad["provider"]))
         )
         if possible and not possible - parse_constraint(bad["versions"], Dialect.PROVIDER).versions:
-            message = f"{remote.source.package} {remote.version} does not work with {bad['provider']} {bad['versions']}: {bad['why']}."
+            message = (
+                f"{remote.source.package} {remote.version} does not work with {bad['provider']} "
+                f"{bad['versions']}: {bad['why']}."
+            )
             yield root_finding(
                 INCOMPATIBLE,
                 needs,

@@ -77,7 +77,10 @@ def check(facts: Facts) -> Iterator[Finding]:
                     MISSING, needs, used[2], message, f"Raise the pin to {used[0]} or later.", used[1]["id"]
                 )._replace(related=((pin[2], "the pin"),))
             elif allowed and (used := newest_used(module, product, allowed.floor)):
-                message = f'"{written(own[0])}" admits releases of {name} without {used[1]["syntax"]} ({used[2].place}), which needs {used[0]}.'
+                message = (
+                    f'"{written(own[0])}" admits releases of {name} without {used[1]["syntax"]} '
+                    f"({used[2].place}), which needs {used[0]}."
+                )
                 yield bound_finding(FLOOR, needs, own[0], message, f'Require ">= {used[0]}".')._replace(
                     related=((used[2], used[1]["syntax"]),)
                 )

@@ -42,7 +42,7 @@ def check(facts: Facts) -> Iterator[Finding]:
             rule=rule_for(product, status, line),
             message=" ".join([first, *_details(verdict, facts.calendar.today)]),
             span=declaration.origin,
-            fix=_fix(declaration, move),
+            fix=_fix(declaration, product, move),
             excerpt="" if declaration.form is Form.PLAN else excerpt(declaration.origin, declaration.version),
             subject=product.id,
             version=declaration.version,
@@ -131,7 +131,7 @@ def _what_follows(product: Product, status: Status, line: Line, today: date) -> 
     phase = product.facts.get("extended_phase")
     if status is Status.END_OF_LIFE or line.life_ends == line.support_ends:
         return
-    if phase:
+    if phase and not line.own_file:
         yield f"{'After that day' if status is Status.ENDING_SOON else 'Since then'} {phase}."
     if (isinstance(line.life_ends, date) and line.life_ends != line.next_deadline(today)) or (
         status is Status.END_OF_SUPPORT and line.life_ends
@@ -150,7 +150,10 @@ def _details(verdict: Verdict, today: date) -> Iterator[str]:
         and line.life_ends != line.support_ends
         and any(use.billed for use in declaration.uses)
     ):
-        yield f"At list price, extended support adds an estimated ${price.monthly:,.0f} a month per {price.unit} (${price.hourly:.2f} an hour; {price.note})."
+        yield (
+            f"At list price, extended support adds an estimated ${price.monthly:,.0f} a month per "
+            f"{price.unit} (${price.hourly:.2f} an hour; {price.note})."
+        )
     if any(use.drifts for use in declaration.uses):
         yield "ignore_changes covers this attribute, so the running version may differ from the written one."
     if "caveat" in product.facts and not all(use.is_node for use in declaration.uses):
@@ -159,11 +162,17 @@ def _details(verdict: Verdict, today: date) -> Iterator[str]:
         yield f"These dates are your organisation's own, from {line.own_file}."
 
 
-def _fix(declaration: Declaration, move: str) -> str:
+def _fix(declaration: Declaration, product: Product, move: str) -> str:
     if any(use.drifts for use in declaration.uses):
-        return "Check which version is running: editing this line changes nothing while ignore_changes covers it."
+        return (
+            "Check which version is running: editing this line changes nothing while ignore_changes "
+            "covers it."
+        )
     if declaration.form is Form.PLAN:
         return f"In the configuration behind this plan, {move}; then plan again."
     if declaration.form is Form.LOCK:
         return f"In required_providers, {move}; then run `terraform init -upgrade`."
+    if product.kind == "kubernetes" and declaration.versions:
+        now = declaration.versions.floor
+        return f"Set this to {now.major}.{now.minor + 1} and apply, control plane first; in all, {move}."
     return f"{move[0].upper()}{move[1:]}."

@@ -23,7 +23,10 @@ UNVERSIONED = _rule(
     "module-unversioned",
     Severity.LOW,
     "A registry module has no version",
-    "Each fresh `init` takes the newest release, breaking changes included. The lock file does not cover modules.",
+    (
+        "Each fresh `init` takes the newest release, breaking changes included. The lock file does not "
+        "cover modules."
+    ),
     "Add a `version` that names one release.",
     'module "vpc" { source = "terraform-aws-modules/vpc/aws" }',
 )
@@ -137,7 +140,10 @@ def check(facts: Facts) -> Iterator[Finding]:
                     including.setdefault(module, []).append(needs)
     for module, roots in including.items():
         if len(roots) >= _MANY_ROOTS and (span := anchor(module)):
-            message = f"{len(roots):,} roots include the local module {module.folder}, so one edit reaches them all at once."
+            message = (
+                f"{len(roots):,} roots include the local module {module.folder}, so one edit reaches them "
+                "all at once."
+            )
             yield from (_finding(SHARED_MODULE, needs, span, message) for needs in roots)
     for image, span in facts.survey.job_images:
         if not image.has_digest:

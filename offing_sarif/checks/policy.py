@@ -14,7 +14,10 @@ POLICY = Rule(
     "constraint/policy",
     Severity.MEDIUM,
     "A version is outside the organisation's policy",
-    "`[policy]` in offing.toml names the CLI and provider versions that are allowed, and how modules must be pinned.",
+    (
+        "`[policy]` in offing.toml names the CLI and provider versions that are allowed, and how modules "
+        "must be pinned."
+    ),
     ("Narrow the constraint, or move the pin, to what the policy allows.",),
     VALIDATE,
     example='# offing.toml has core = ">= 1.16" under [policy]\nterraform { required_version = ">= 1.5" }',
@@ -41,8 +44,7 @@ def check(facts: Facts) -> Iterator[Finding]:
             declaration.form is Form.LOCK and origin.key[-1] != "version"
         )
         if allowed and not is_record and declaration.versions - allowed.versions:
-            name = product.name.removeprefix("terraform-provider/")
-            message = f'"{version}" admits versions of {name} outside the policy "{allowed.text}".'
+            message = f'"{version}" admits versions of {product.name} outside the policy "{allowed.text}".'
             yield Finding(
                 POLICY,
                 message,
@@ -58,7 +60,10 @@ def check(facts: Facts) -> Iterator[Finding]:
         for needs in facts.survey.needs:
             for remote in needs.remote:
                 if remote.pinning not in accepted and remote.source.kind is not SourceKind.OTHER:
-                    message = f"The module {remote.source.address} names {remote.pinning.value}, where the policy demands {demand}."
+                    message = (
+                        f"The module {remote.source.address} names {remote.pinning.value}, where the "
+                        f"policy demands {demand}."
+                    )
                     yield root_finding(
                         POLICY,
                         needs,

@@ -12,12 +12,18 @@ from offing_sarif.declarations.requirements import Requirement
 from offing_sarif.findings import Finding, Rule, Severity
 from offing_sarif.versions.sets import ENDLESS
 
-_REQUIRED = 'terraform {{\n  required_providers {{\n    aws = {{ source = "hashicorp/aws", version = "{}" }}\n  }}\n}}'
+_REQUIRED = (
+    'terraform {{\n  required_providers {{\n    aws = {{ source = "hashicorp/aws", version = "{}" }}\n'
+    "  }}\n}}"
+)
 ARCHIVED = Rule(
     "provider/archived",
     Severity.MEDIUM,
     "A provider is archived or has moved",
-    "Its address gets no more releases, so no fixes and no builds for new platforms. A module that does not name a provider's source is given the one under `hashicorp/`.",
+    (
+        "Its address gets no more releases, so no fixes and no builds for new platforms. A module that "
+        "does not name a provider's source is given the one under `hashicorp/`."
+    ),
     (
         "Name the replacement in `required_providers`, in every module that uses it.",
         "For a provider that moved, run `terraform state replace-provider OLD NEW`.",
@@ -38,7 +44,10 @@ SUPERSEDED = Rule(
     "provider/superseded-major",
     Severity.INFO,
     "A provider is held at a superseded major",
-    "Vendors publish no end of life for providers. From how they release, routine fixes likely stop when the next major ships.",
+    (
+        "Vendors publish no end of life for providers. From how they release, routine fixes likely stop "
+        "when the next major ships."
+    ),
     (
         "Follow the upgrade guide of each major in turn.",
         "Raise the constraint, then run `terraform init -upgrade`.",
@@ -82,7 +91,10 @@ def _retired(needs: Needs, subject: str, entry: Entry) -> Iterator[Finding]:
             if is_implied and not needs.is_whole:
                 continue
             why = " This module names no source for it, so Terraform takes that one." if is_implied else ""
-            message = f"The provider {subject} {retired['status']}; use {retired['replacement']}.{why} See {retired['source']}"
+            message = (
+                f"The provider {subject} {retired['status']}; use {retired['replacement']}.{why} See "
+                f"{retired['source']}"
+            )
             yield root_finding(
                 ARCHIVED, needs, requirement.span, message, f"Use {retired['replacement']}.", subject
             )
@@ -96,7 +108,10 @@ def _withdrawn(needs: Needs, subject: str, entry: Entry) -> Iterator[Finding]:
                 and constraint.versions.is_one_release
                 and constraint.versions.admits(Version(release["version"]))
             ):
-                message = f"{subject} {release['version']} was withdrawn from the registry; move to a later release. See {release['source']}"
+                message = (
+                    f"{subject} {release['version']} was withdrawn from the registry; move to a later "
+                    f"release. See {release['source']}"
+                )
                 yield root_finding(
                     WITHDRAWN, needs, span, message, WITHDRAWN.steps[0], subject, constraint.text
                 )
@@ -120,7 +135,10 @@ def _superseded(needs: Needs, subject: str, entry: Entry, today: date) -> Iterat
         if later:
             successor = min(later, key=lambda major: major["major"])
             since = f" on {successor['released']}" if "released" in successor else ""
-            message = f'{subject} is held at "{constraint.text}", but {successor["major"]}.0 shipped{since}, so routine fixes have likely stopped.'
+            message = (
+                f'{subject} is held at "{constraint.text}", but {successor["major"]}.0 shipped{since}, so '
+                "routine fixes have likely stopped."
+            )
             guide = f" Follow {successor['guide']}" if "guide" in successor else ""
             removes = successor.get("removes", [])
             gone = (

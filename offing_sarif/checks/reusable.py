@@ -9,7 +9,10 @@ from offing_sarif.findings import Finding, Rule, Severity
 from offing_sarif.source import Span
 from offing_sarif.versions.sets import ENDLESS, VersionSet, after, padded
 
-_MODULE = '# modules/queue/versions.tf\nterraform {{\n  required_providers {{\n    aws = {{ source = "hashicorp/aws", version = "{}" }}\n  }}\n}}'
+_MODULE = (
+    "# modules/queue/versions.tf\nterraform {{\n  required_providers {{\n"
+    '    aws = {{ source = "hashicorp/aws", version = "{}" }}\n  }}\n}}'
+)
 DISJOINT = Rule(
     "constraint/disjoint-modules",
     Severity.INFO,
@@ -32,7 +35,10 @@ TOO_TIGHT = Rule(
     "constraint/too-tight-for-module",
     Severity.INFO,
     "A reusable module pins one version or minor line",
-    "Callers can combine it only with modules that admit the very same line. Exact choices belong in the root and its lock file.",
+    (
+        "Callers can combine it only with modules that admit the very same line. Exact choices belong in "
+        "the root and its lock file."
+    ),
     ("State the oldest version that works, and cap only the major.",),
     VALIDATE,
     example=_MODULE.format("6.28.0"),
@@ -60,7 +66,10 @@ def check(facts: Facts) -> Iterator[Finding]:
         subject, text = bound.requirement.subject, written(bound)
         other = highest[subject]
         if span not in conflicting and not bound.versions & other.versions:
-            message = f'No root can combine this module, at {name_of(subject)} "{text}", with {other.requirement.span.path}, at "{written(other)}".'
+            message = (
+                f'No root can combine this module, at {name_of(subject)} "{text}", with '
+                f'{other.requirement.span.path}, at "{written(other)}".'
+            )
             yield bound_finding(DISJOINT, needs, bound, message, DISJOINT.steps[0])._replace(
                 related=((other.requirement.span, f"requires {written(other)}"),)
             )

@@ -14,7 +14,10 @@ UNQUOTED_NUMBER = Rule(
     "version/unquoted-number",
     Severity.MEDIUM,
     "A version written as a number loses a digit",
-    "A bare 1.30 is the number 1.3, and that is what Terraform, or a YAML reader, passes on. It is another version, or none.",
+    (
+        "A bare 1.30 is the number 1.3, and that is what Terraform, or a YAML reader, passes on. It is "
+        "another version, or none."
+    ),
     ("Put the version in quotes.", "If it passes through a variable of type number, make that a string."),
     VALIDATE,
     example="cluster_version = 1.30",
@@ -23,14 +26,20 @@ VERSION_SKEW = Rule(
     "kubernetes/version-skew",
     Severity.MEDIUM,
     "Nodes are out of step with their control plane",
-    "Kubernetes allows no node that is newer than its control plane, or more than three minor versions older (two, for nodes before 1.25).",
+    (
+        "Kubernetes allows no node that is newer than its control plane, or more than three minor "
+        "versions older (two, for nodes before 1.25)."
+    ),
     (
         "Upgrade the control plane first, one minor version at a time.",
         "Bring the nodes along after each step.",
     ),
     VALIDATE,
     sources=("https://kubernetes.io/releases/version-skew-policy/",),
-    example='resource "aws_eks_cluster" "main" { version = "1.35" }\nresource "aws_eks_node_group" "main" {\n  cluster_name = aws_eks_cluster.main.name\n  version      = "1.36"\n}',
+    example=(
+        'resource "aws_eks_cluster" "main" { version = "1.35" }\nresource "aws_eks_node_group" "main" {\n'
+        '  cluster_name = aws_eks_cluster.main.name\n  version      = "1.36"\n}'
+    ),
 )
 RULES = (UNQUOTED_NUMBER, VERSION_SKEW)
 
@@ -40,7 +49,10 @@ def check(facts: Facts) -> Iterator[Finding]:
         declaration = verdict.declaration
         origin = declaration.origin
         if declaration.form is not Form.PLAN and loses_a_digit(declaration):
-            message = f'The bare number {origin.text} reaches {verdict.product.name} as "{declaration.version}"; write it as "{origin.text}".'
+            message = (
+                f'The bare number {origin.text} reaches {verdict.product.name} as "{declaration.version}"; '
+                f'write it as "{origin.text}".'
+            )
             shown = excerpt(origin, origin.text).replace('"', "")
             fix = Edit(origin, f'"{origin.text}"')
             yield Finding(
@@ -84,7 +96,10 @@ def _skew(verdict: Verdict, catalog: Catalog) -> Iterator[Finding]:
             )
         else:
             continue
-        message = f"Nodes at {declaration.version} {fault} their {product.name} control plane at {use.control_plane}, which Kubernetes does not allow."
+        message = (
+            f"Nodes at {declaration.version} {fault} their {product.name} control plane at "
+            f"{use.control_plane}, which Kubernetes does not allow."
+        )
         shown = "" if declaration.form is Form.PLAN else excerpt(declaration.origin, declaration.version)
         yield Finding(
             VERSION_SKEW, message, declaration.origin, fix, shown, product.id, declaration.version, (use,)

@@ -73,7 +73,7 @@ def unjudged(verdicts: list[Verdict]) -> Iterator[Unclassified]:
             and (declaration.kind is Kind.SERVICE or is_pinned_cli)
             and not loses_a_digit(declaration)
         ):
-            what = f"{product.name} {declaration.version}" if product.lines else product.name
+            what = f"version {declaration.version} of {product.name}" if product.lines else product.name
             yield from (
                 Unclassified(use.span, f"the data has no support dates for {what}")
                 for use in declaration.uses

@@ -70,4 +70,7 @@ def _locate(error: Exception) -> str:
     from traceback import extract_tb
 
     frames = [frame for frame in extract_tb(error.__traceback__) if "offing_sarif" in frame.filename]
-    return f"{type(error).__name__} at {frames[-1].filename.rpartition('offing_sarif')[2][1:]}:{frames[-1].lineno}"
+    return (
+        f"{type(error).__name__} at "
+        f"{frames[-1].filename.rpartition('offing_sarif')[2][1:]}:{frames[-1].lineno}"
+    )

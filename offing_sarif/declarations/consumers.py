@@ -79,7 +79,8 @@ class Consumers:
         if entry["acts_as"] not in self.by_type:
             nearest = get_close_matches(entry["acts_as"], self.by_type, n=1, cutoff=0)
             raise UsageError(
-                f"{key}.acts_as: '{entry['acts_as']}' has no version that is checked; did you mean '{nearest[0]}'?"
+                f"{key}.acts_as: '{entry['acts_as']}' has no version that is checked; did you mean "
+                f"'{nearest[0]}'?"
             )
 
     def _of_module(self, source: ModuleSource) -> list[Consumer]:

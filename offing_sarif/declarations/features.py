@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from offing_sarif.bundle.catalog import Entry
 from offing_sarif.declarations.tools import TERRAFORM
-from offing_sarif.estate.modules import Module
+from offing_sarif.estate.modules import Module, is_tofu_file
 from offing_sarif.hcl.calls import calls_in
 from offing_sarif.hcl.evaluate import constant
 from offing_sarif.hcl.expressions import parsed
@@ -17,7 +17,7 @@ from offing_sarif.source import MalformedError, Span
 def find_feature(module: Module, feature: Entry, product: str) -> Span | None:
     """The first place where it is used. Terraform does not read `.tofu` files."""
     for span in _uses(module, feature):
-        if product != TERRAFORM or ".tofu" not in span.path[-10:]:
+        if product != TERRAFORM or not is_tofu_file(span.path):
             return span
     return None
 

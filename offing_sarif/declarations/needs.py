@@ -19,7 +19,7 @@ from offing_sarif.declarations.requirements import (
 from offing_sarif.declarations.tool_files import ToolFiles
 from offing_sarif.declarations.toolchain import Cli, Toolchain
 from offing_sarif.declarations.tools import CLIS, OPENTOFU, TERRAFORM, Tools
-from offing_sarif.estate.modules import Module, ModuleCall
+from offing_sarif.estate.modules import Module, ModuleCall, is_tofu_file
 from offing_sarif.estate.repository import join
 from offing_sarif.estate.roots import LOCK_FILE, Estate, Root
 from offing_sarif.estate.units import Unit
@@ -82,21 +82,21 @@ class NeedsReader:
         locks = read_lock(repository, join(root.folder, LOCK_FILE), self._collector) if has_lock else None
         modules = self._estate.modules.reached_from(root.module) if root.module else {}
         own = self._unit_requirements(root.unit) if root.unit else []
-        top = own + (self._requirements(root.module, OPENTOFU) if root.module else [])
+        generated = tuple(root.unit.generated or ()) if root.unit else ()
+        top = own + self._requirements(root.module, OPENTOFU, generated)
         cli = self._toolchain.choose(
             root, admitted(Bound(each) for each in top if each.subject == CORE), locks or {}
         )
 
-        bounds = [Bound(requirement) for requirement in own]
+        bounds = [Bound(requirement) for requirement in (own if root.module else top)]
         remote: list[tuple[RemoteModule, str, tuple[ModuleCall, ...]]] = []
         if root.unit:
             remote += [(each, "", ()) for each in self._remote.of_unit(root.unit)]
         for module, calls in modules.items():
             address = ".".join(f"module.{call.block.labels[0]}" for call in calls)
             flavour = TERRAFORM if cli.product == TERRAFORM and module.has_tofu_files else OPENTOFU
-            bounds += [
-                Bound(requirement, address, calls) for requirement in self._requirements(module, flavour)
-            ]
+            requirements = self._requirements(module, flavour, () if calls else generated)
+            bounds += [Bound(requirement, address, calls) for requirement in requirements]
             remote += [(each, f"{address}." if address else "", calls) for each in self._remote_calls(module)]
         for each, prefix, calls in remote:
             self._remote.declare(each, root.folder, prefix)
@@ -115,21 +115,21 @@ class NeedsReader:
         )
         return Needs(root, cli, by_subject, locks, [each for each, _, _ in remote], modules, is_whole)
 
-    def _read_requirements(self, module: Module, flavour: str) -> list[Requirement]:
-        settings = module.blocks("terraform") + module.blocks("language")
-        if flavour == TERRAFORM:
+    def _read_requirements(
+        self, module: Module | None, flavour: str, generated: tuple[Block, ...]
+    ) -> list[Requirement]:
+        settings = module.blocks("terraform") + module.blocks("language") if module else []
+        if module and flavour == TERRAFORM:
             settings = [
-                block for block in settings if ".tofu" not in block.source.path[-10:]
+                block for block in settings if not is_tofu_file(block.source.path)
             ] + module.hidden_settings
-        return self._of_settings(settings, module)
-
-    def _of_settings(self, settings: list[Block], module: Module | None) -> list[Requirement]:
+        settings += generated
         return core_requirements(settings, self._collector) + provider_requirements(
             settings, module, self._collector
         )
 
     def _unit_requirements(self, unit: Unit) -> list[Requirement]:
-        found = self._of_settings(unit.generated or [], None)
+        found = []
         for product, name in (
             (CORE, "terraform_version_constraint"),
             ("terragrunt", "terragrunt_version_constraint"),
@@ -160,7 +160,10 @@ class NeedsReader:
         if product is None:
             self._collector.give_up(
                 span,
-                "both Terraform and OpenTofu are pinned; cli in a [[roots]] entry would settle which this is for",
+                (
+                    "both Terraform and OpenTofu are pinned; cli in a [[roots]] entry would settle which "
+                    "this is for"
+                ),
             )
         else:
             use = Use(root.folder, "", bound.address or span.key[0], span)
@@ -180,7 +183,7 @@ class NeedsReader:
         for address, lock in locks.items():
             for _, span, constraint, _ in filter(None, [lock.version, lock.recorded]):
                 if constraint:
-                    use = Use(root.folder, "", span.key[-1], span)
+                    use = Use(root.folder, "", address, span)
                     self._collector.declare(
                         provider_product(address),
                         Kind.PROVIDER,

@@ -23,7 +23,7 @@ from offing_sarif.versions.constraints import Dialect, parse_constraint
 from offing_sarif.versions.sets import NONE, InvalidVersionsError, VersionSet, between
 
 VERSION_REF = re.compile(
-    r"(?:[\w./-]*[/_@-])??v?(\d{1,9}(?:\.\d{1,9}){1,3}|(?<=v)\d{1,9})(?:[-+][\w.-]{1,40})?", re.ASCII
+    r"(?:[\w./-]*[/_@-])??v?(\d{1,9}(?:\.\d{1,9}){1,3}|(?<=v)\d{1,9})(?:[-+_][\w.-]{1,40})?", re.ASCII
 )
 _IMMUTABLE = re.compile(r"[0-9a-fA-F]{7,40}|(?:sha256(?::|%3A))?[0-9a-f]{64}")
 
@@ -68,9 +68,13 @@ class RemoteModules:
         }
 
     def of_module(self, module: Module) -> Iterator[RemoteModule]:
-        for name, call in module.calls.items():
-            attributes = call.block.body.attributes
-            if call.source and call.written and call.source.kind is not SourceKind.LOCAL:
+        for block, call in module.calls.items():
+            attributes, name = block.body.attributes, block.labels[0]
+            if call.source and call.source.kind is SourceKind.OTHER and "." not in call.source.package:
+                self._collector.give_up(
+                    attributes["source"].span, "the module's source is no address; a local one starts with ./"
+                )
+            elif call.source and call.written and call.source.kind is not SourceKind.LOCAL:
                 yield self._read(
                     call.source, call.written, f"module.{name}", attributes.get("version"), call.block.header
                 )
@@ -142,7 +146,7 @@ class RemoteModules:
         )
 
     def recorded(self, remote: RemoteModule) -> list[Requirement]:
-        """The constraints of a known public module at the release that `init` would take: the newest admitted."""
+        """A known public module's constraints at the release that `init` takes: the newest admitted."""
         entry = self.releases.get(remote.source.package)
         row = (
             _release_row(entry, remote.versions)

@@ -46,8 +46,9 @@ class Services:
 
     def _versioned(self, module: Module) -> Iterator[tuple[Block, list[Consumer]]]:
         """The blocks that state a version. A call to a module that nobody knows has no consumers."""
-        for (kind, _), block in module.resources.items():
-            if stated := _stated(block, self.consumers.by_type.get(kind, [])):
+        for block in module.blocks("resource", 2):
+            known = self.consumers.by_type.get(block.labels[0])
+            if known and (stated := _stated(block, known)):
                 yield block, stated
         for call in module.calls.values():
             if call.folder is not None and self.estate.modules[call.folder].sources:
@@ -89,8 +90,9 @@ class Services:
                 attribute = max((entry["attribute"] for entry in likely), key=len, default="ATTRIBUTE")
                 self.collector.notices.append(
                     f"{len(calls):,} calls pass a version to {address}, which the data does not know. "
-                    "To judge them, add this to offing.toml with the resource type that it creates:\n"
-                    f'[[modules]]\nsource = "{address}"\nacts_as = "RESOURCE_TYPE"\ninputs = {{ {attribute} = "{name}" }}'
+                    "If it creates a versioned resource, add this to offing.toml with that type:\n"
+                    f'[[modules]]\nsource = "{address}"\nacts_as = "RESOURCE_TYPE"\n'
+                    f'inputs = {{ {attribute} = "{name}" }}'
                 )
 
 

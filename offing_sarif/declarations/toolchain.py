@@ -8,6 +8,7 @@ from offing_sarif.config import Config
 from offing_sarif.declarations.requirements import Lock
 from offing_sarif.declarations.tool_files import ToolFiles, toml_string
 from offing_sarif.declarations.tools import CLIS, OPENTOFU, TERRAFORM, Pin, Tools
+from offing_sarif.estate.modules import is_tofu_file
 from offing_sarif.estate.roots import Root
 from offing_sarif.source import Span
 from offing_sarif.versions.sets import VersionSet
@@ -50,7 +51,7 @@ class Toolchain:
         return (
             cli.pin.versions.floor >= Version(since)
             and constraint.key[-1:] == ("required_version",)
-            and not constraint.path.removesuffix(".json").endswith(".tofu")
+            and not is_tofu_file(constraint.path)
         )
 
     def _stated_product(self, root: Root, locks: dict[str, Lock]) -> str | None:

@@ -11,6 +11,7 @@ from offing_sarif.source import Span
 _EXPRESSION = re.compile(r"\s*\$\{\{(.*)\}\}\s*", re.DOTALL)
 _TERM = re.compile(r"'([^']*)'|(env|inputs|github\.event\.inputs|matrix)\.([\w-]+)")
 _UNKNOWN = Value(Unknown("it is set only when the workflow runs"))
+_INSTALLER = re.compile(r"\./|(?!hashicorp/|opentofu/)(?=.*(?:terra|tofu)).*(?:setup|install)")
 _INDIRECTIONS = 4
 
 
@@ -31,12 +32,12 @@ class Workflow:
         for step, job in places:
             for name, value in children(member(step, "with")):
                 self._pin(name, value, step, job)
-        # A variable that no input takes is a pin if a script or a local action can read it.
+        # A variable that no input takes is a pin if a script or an installer can read it.
         scripts = "\n".join(str(member(step, "run").data) for step, _ in places)
-        has_local_action = any(str(member(step, "uses").data).startswith("./") for step, _ in places)
+        has_installer = any(_INSTALLER.match(str(member(step, "uses").data)) for step, _ in places)
         for step, job in [(self._document, NULL), *places]:
             for name, value in children(member(step, "env")):
-                if value.origin not in self._consumed and (has_local_action or name in scripts):
+                if value.origin not in self._consumed and (has_installer or name in scripts):
                     self._pin(name, value, step, job)
         for job in jobs:
             container = member(job, "container")

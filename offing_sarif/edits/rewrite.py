@@ -12,7 +12,10 @@ from offing_sarif.versions.pins import PLAIN_PIN
 from offing_sarif.versions.sets import InvalidVersionsError, padded
 
 _GENERATED = re.compile(
-    r"\A(?:\s*(?:#|//|/\*|\*)[^\n]*\n){0,9}?\s*(?:#|//|/\*|\*)[^\n]*(?:DO NOT EDIT|@generated|auto-?generated|automatically generated|generated (?:by|automatically))",
+    (
+        r"\A(?:\s*(?:#|//|/\*|\*)[^\n]*\n){0,9}?\s*(?:#|//|/\*|\*)[^\n]*(?:DO NOT EDIT|@generated|"
+        r"auto-?generated|automatically generated|generated (?:by|automatically))"
+    ),
     re.IGNORECASE,
 )
 _BARE_NUMBER = re.compile(r"\d+(\.\d+)?")

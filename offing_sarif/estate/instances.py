@@ -135,11 +135,7 @@ class Instance(Scope):
                 return Value(Record(self._local))
             case "module":
                 return Value(
-                    Record(
-                        lambda key: self._named(
-                            call.block if (call := self.module.calls.get(key)) else None, f"module.{key}"
-                        )
-                    )
+                    Record(lambda key: self._named(self.module.calls_by_name.get(key), f"module.{key}"))
                 )
             case "path":
                 here = posixpath.relpath(absolute(self.module.folder), absolute(self.folder))
@@ -223,7 +219,7 @@ class Instance(Scope):
 
     def _object(self, block: Block, index: str, bound: dict[str, Value]) -> Value:
         self.worlds.spend(4)
-        call = self.module.calls[block.labels[0]] if block.kind == "module" else None
+        call = self.module.calls.get(block)
         address = f"{self.prefix}{'module.' if call else ''}{'.'.join(block.labels)}{index}"
         target = BlockObject(block, self._context.binding(bound), address, call)
         read = self._output if call else self._attribute

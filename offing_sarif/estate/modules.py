@@ -86,8 +86,12 @@ class Module:
         return {name: node for block in self.blocks("locals") for name, node in block.body.attributes.items()}
 
     @cached_property
-    def calls(self) -> dict[str, ModuleCall]:
-        return {block.labels[0]: self._call(block) for block in self.blocks("module", 1)}
+    def calls(self) -> dict[Block, ModuleCall]:
+        return {block: self._call(block) for block in self.blocks("module", 1)}
+
+    @cached_property
+    def calls_by_name(self) -> dict[str, Block]:
+        return {block.labels[0]: block for block in self.calls}
 
     def _call(self, block: Block) -> ModuleCall:
         written = literal(block.body, "source")
@@ -119,6 +123,10 @@ class Modules(dict[str, Module]):
                     chains[self[call.folder]] = (*chains[caller], call)
                     queue.append(self[call.folder])
         return chains
+
+
+def is_tofu_file(path: str) -> bool:
+    return path.endswith(_TOFU_ENDINGS)
 
 
 def is_override(path: str) -> bool:

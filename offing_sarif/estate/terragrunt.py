@@ -109,7 +109,7 @@ class Configuration(Scope):
 
     def setting(self, name: str, block: str = "") -> Value:
         """A top-level attribute, or one of a block, from the last layer that has it."""
-        for layer in reversed(self.layers()):
+        for layer in self._own_then_included():
             for body in [found.body for found in layer.body.blocks(block)] if block else [layer.body]:
                 if name in body.attributes:
                     value = evaluate(body.attributes[name], layer.context)
@@ -119,6 +119,11 @@ class Configuration(Scope):
                         else Value(value.data, body.attributes[name].span, (), value.parts)
                     )
         return NULL
+
+    def _own_then_included(self) -> Iterator["Configuration"]:
+        """Lazy, so that an include which cannot be found does not hide what this file says."""
+        yield self
+        yield from reversed(self.layers()[:-1])
 
     def variables(self) -> Value:
         """The inputs, under any variable files that `extra_arguments` passes."""

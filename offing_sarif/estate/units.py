@@ -44,56 +44,58 @@ def find_units(terragrunt: Terragrunt) -> list[Unit]:
     paths = [join(folder, name) for folder, name in repository.files() if name in UNIT_FILES]
     included: set[str] = set()
     for path in paths:
-        files = _first(terragrunt, path, lambda unit: [file.path for _, file in unit.includes()])
-        included.update(() if isinstance(files, Unknown) else files)
-    return [unit for path in paths if path not in included and (unit := _unit(terragrunt, path))]
+        for files in _each(terragrunt, path, lambda unit: [file.path for _, file in unit.includes()]):
+            included.update(() if isinstance(files, Unknown) else files)
+    return [unit for path in paths if path not in included for unit in _units(terragrunt, path)]
 
 
-def _first(terragrunt: Terragrunt, path: str, read: Callable[[Configuration], T]) -> T | Unknown:
+def _each(terragrunt: Terragrunt, path: str, read: Callable[[Configuration], T]) -> list[T | Unknown]:
+    """What `read` gives in each world; never nothing."""
     worlds = Worlds()
-    return next(worlds.explore(lambda: read(terragrunt.unit(path, worlds)), {}))[1]
+    return [found for _, found in worlds.explore(lambda: read(terragrunt.unit(path, worlds)), {})]
 
 
-def _setting(terragrunt: Terragrunt, path: str, name: str, block: str = "") -> Value:
-    value = _first(terragrunt, path, lambda unit: unit.setting(name, block))
-    return Value(value) if isinstance(value, Unknown) else value
+def _setting(terragrunt: Terragrunt, path: str, name: str, block: str = "") -> list[Value]:
+    values = _each(terragrunt, path, lambda unit: unit.setting(name, block))
+    return [Value(value) if isinstance(value, Unknown) else value for value in values]
 
 
-def _unit(terragrunt: Terragrunt, path: str) -> Unit | None:
-    repository = terragrunt.repository
-    file = repository.read(path)
+def _units(terragrunt: Terragrunt, path: str) -> Iterator[Unit]:
+    """One for each source that the file may have, such as a local one and a released one."""
+    file = terragrunt.repository.read(path)
     if file is None or file.fault:
-        return None
-    written = _setting(terragrunt, path, "source", "terraform")
-    source, folder = None, parent(path) if written.data is None else None
-    if isinstance(written.data, str):
-        source = parse_source(written.data)
-        if source.kind is SourceKind.LOCAL:
-            inside = written.data.startswith(f"{MOUNT}/")
-            folder = repository.resolve(
-                "." if inside else parent(path), written.data.removeprefix(f"{MOUNT}/").lstrip("/" * inside)
-            )
-    settings = {name: _setting(terragrunt, path, name) for name in _SETTINGS}
-    generated = _first(terragrunt, path, lambda unit: list(_generated(unit)))
-    blocks = (
-        None
-        if isinstance(generated, Unknown) or None in generated
-        else [block for block in generated if block]
-    )
+        return
     start = Span(file, 0, len(file.text.partition("\n")[0].rstrip()), ("terragrunt",))
-    names = _first(terragrunt, path, lambda unit: list(_input_names(unit, start))) if folder is None else []
-    inputs = partial(_inputs, terragrunt, path)
-    return Unit(
-        path,
-        start,
-        written,
-        source,
-        folder,
-        settings,
-        blocks,
-        inputs,
-        [] if isinstance(names, Unknown) else names,
-    )
+    settings = {name: _setting(terragrunt, path, name)[0] for name in _SETTINGS}
+    generated = _each(terragrunt, path, lambda unit: list(_generated(unit)))[0]
+    blocks = None if isinstance(generated, Unknown) or None in generated else list(filter(None, generated))
+    sources = {str(value.data): value for value in _setting(terragrunt, path, "source", "terraform")}
+    for written in sources.values():
+        source = parse_source(written.data) if isinstance(written.data, str) else None
+        folder = parent(path) if written.data is None else _local_folder(terragrunt, path, source)
+        names: list[tuple[str, Span]] | Unknown = []
+        if folder is None and (source or len(sources) == 1):
+            names = _each(terragrunt, path, lambda unit: list(_input_names(unit, start)))[0]
+        inputs = partial(_inputs, terragrunt, path)
+        yield Unit(
+            path,
+            start,
+            written,
+            source,
+            folder,
+            settings,
+            blocks,
+            inputs,
+            [] if isinstance(names, Unknown) else names,
+        )
+
+
+def _local_folder(terragrunt: Terragrunt, path: str, source: ModuleSource | None) -> str | None:
+    if source is None or source.kind is not SourceKind.LOCAL:
+        return None
+    if source.package.startswith(f"{MOUNT}/"):
+        return terragrunt.repository.resolve(".", source.package.removeprefix(MOUNT).lstrip("/"))
+    return terragrunt.repository.resolve(parent(path), source.package)
 
 
 def _input_names(unit: Configuration, fallback: Span) -> Iterator[tuple[str, Span]]:

@@ -8,13 +8,13 @@ from offing_sarif.findings import Rule
 _INTRODUCTION = """\
 # Rules
 
-This page is generated: `offing-sarif explain > docs/rules.md`. `offing-sarif explain RULE` describes one rule.
-Rules of severity `info` are tips: they are counted, and shown with `--min-severity info`.
+This page is generated: `offing-sarif explain > docs/rules.md`. `offing-sarif explain RULE` describes one
+rule. Rules of severity `info` are tips: they are counted, and shown with `--min-severity info`.
 
 ## Lifecycle rules
 
-Their ids are `PRODUCT/STATUS/LINE`, such as `amazon-eks/end-of-support/1.32`. The line `older` is everything below
-the oldest that the data knows. A date is the last day of its phase.
+Their ids are `PRODUCT/STATUS/LINE`, such as `amazon-eks/end-of-support/1.32`. The line `older` is
+everything below the oldest that the data knows. A date is the last day of its phase.
 
 | Status | When | Severity |
 |---|---|---|
@@ -26,12 +26,14 @@ the oldest that the data knows. A date is the last day of its phase.
 resource "aws_eks_cluster" "main" { version = "1.32" }
 ```
 
-**Reason.** An unsupported version gets no fixes, costs extra, or is upgraded by the cloud on a day of its own choice.
-A constraint is reported only if every version that it admits is unsupported, and then by the newest line that it
-admits: `~> 1.12.0` and `>= 1.3, < 1.6` are reported, while `>= 1.5` and `~> 1.9` are not.
+**Reason.** An unsupported version gets no fixes, costs extra, or is upgraded by the cloud on a day of its
+own choice. A constraint is reported only if every version that it admits is unsupported, and then by the
+newest line that it admits: `~> 1.12.0` and `>= 1.3, < 1.6` are reported, while `>= 1.5` and `~> 1.9` are
+not.
 
-**Fix.** Each finding names a replacement that is supported on the day of the scan and not about to lose that: for a CLI
-the newest line, and otherwise the nearest one with a year of support left, or else the one supported longest.
+**Fix.** Each finding names a replacement that is supported on the day of the scan and not about to lose
+that: for a CLI the newest line, and otherwise the nearest one with a year of support left, or else the one
+supported longest.
 """
 
 
