@@ -16,11 +16,13 @@ from typing import NamedTuple
 from packaging.version import InvalidVersion, Version
 
 from offing_sarif import limits
-from offing_sarif.versions.sets import EVERY, InvalidVersionsError, VersionSet, after, between, padded
+from offing_sarif.versions.sets import EVERY, NONE, InvalidVersionsError, VersionSet, after, between, padded
 
+_LABEL = r"[A-Za-z\d~-]++(?:\.[A-Za-z\d~-]++)*"
+_SPACE = r"[ \t\n\f\r]*+"
 CLAUSE = re.compile(
-    r"\s*(?P<operator>~>|[<>!]=|[=<>]|)(?P<gap>\s*)(?P<v>v?)(?P<numbers>\d{1,18}(?:\.\d{1,18})*)"
-    r"(?P<pre>-?[A-Za-z~][\w.~-]*|-\d[\w.~-]*)?(?P<build>\+[\w.~-]+)?\s*",
+    rf"{_SPACE}(?P<operator>~>|[<>!]=|[=<>]|)(?P<gap>{_SPACE})(?P<v>v?)(?P<numbers>\d{{1,18}}(?:\.\d{{1,18}})*)"
+    rf"(?P<pre>(?!\d){_LABEL})?(?P<build>\+{_LABEL})?{_SPACE}",
     re.ASCII,
 )
 
@@ -44,7 +46,7 @@ def parse_constraint(text: str, dialect: Dialect) -> Constraint:
         raise InvalidVersionsError(f"it is over the limit of {limits.CONSTRAINT_CHARACTERS:,} characters")
     versions, prerelease = EVERY, None
     for written in text.split(","):
-        clause = CLAUSE.fullmatch(written) if len(written.split()) < 3 else None
+        clause = CLAUSE.fullmatch(written)
         if not clause:
             raise InvalidVersionsError(_cause(written))
         _check_dialect(clause, dialect)
@@ -62,12 +64,14 @@ def _check_dialect(clause: re.Match[str], dialect: Dialect) -> None:
         return
     if clause["v"]:
         raise InvalidVersionsError("a provider version takes no leading v")
-    if len(clause["gap"]) > 1:
+    if clause["gap"] not in ("", " "):
         raise InvalidVersionsError("only one space may follow the operator")
     if clause["numbers"].count(".") > 2:
         raise InvalidVersionsError("a provider version has at most three numbers")
     if clause["pre"] and not clause["pre"].startswith("-"):
         raise InvalidVersionsError("a pre-release needs a hyphen before it")
+    if "~" in (clause["pre"] or "") + (clause["build"] or ""):
+        raise InvalidVersionsError("a provider's pre-release or build takes no ~")
 
 
 def _version(numbers: str, prerelease: str | None) -> Version:
@@ -98,6 +102,8 @@ def _admitted(operator: str, version: Version, dialect: Dialect) -> VersionSet:
             return between(high=version)
         case "<=":
             return between(high=above)
+    if len(version.release) > 3:
+        return NONE  # Terraform wants as many numbers in the release, and releases have three
     if len(version.release) > 1:
         return between(version, after(version.release[:-1]))
     return between(version, after(version.release)) if dialect is Dialect.PROVIDER else between(version)

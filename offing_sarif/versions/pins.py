@@ -2,7 +2,7 @@
 
 pin = numbers [suffix]      a release, or a whole line if partial: 1.12.3, v1.12, 1.12.x
     | Terraform constraint  tenv, Atlantis, Terragrunt
-    | npm range             setup-terraform and setup-opentofu: ^1.5, ~1.5.0, >=1.5 <1.8
+    | npm range             setup-terraform and setup-opentofu: ^1.5, ~1.5.0, >=1.5 <1.8, 1.5 - 1.7
 """
 
 import re
@@ -31,6 +31,7 @@ def parse_pin(text: str) -> VersionSet:
 
 def _npm_range(text: str) -> VersionSet:
     versions = EVERY
+    text = re.sub(r"(\S+)\s+-\s+", r">=\1 <=", text) if " - " in text else text
     for written in re.sub(r"(?<=[<>=~^])\s+", "", text).split() or [""]:
         part = _NPM_PART.fullmatch(written)
         if not part:
@@ -43,6 +44,6 @@ def _npm_range(text: str) -> VersionSet:
             ">": between(after(numbers)),
             ">=": between(version),
             "~": between(version, after(numbers[:2])),
-            "^": between(version, after(numbers[: 1 if numbers[0] else 2])),
+            "^": between(version, after(numbers[: 1 if numbers[0] else 2 if any(numbers[:2]) else 3])),
         }.get(part[1], starting_with(part[2]))
     return versions

@@ -35,7 +35,12 @@ class VersionSet(NamedTuple):
             return self
         if self is EVERY:
             return other
-        return VersionSet.of((max(a, c), min(b, d)) for a, b in self.intervals for c, d in other.intervals)
+        shared, mine, theirs = [], 0, 0
+        while mine < len(self.intervals) and theirs < len(other.intervals):
+            (a, b), (c, d) = self.intervals[mine], other.intervals[theirs]
+            shared.append((max(a, c), min(b, d)))
+            mine, theirs = (mine + 1, theirs) if b < d else (mine, theirs + 1)
+        return VersionSet.of(shared)
 
     def __or__(self, other: "VersionSet") -> "VersionSet":
         return VersionSet.of((*self.intervals, *other.intervals))
