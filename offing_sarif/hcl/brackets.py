@@ -6,32 +6,35 @@ from offing_sarif import limits
 from offing_sarif.source import MalformedError
 
 
-def _run(choices: str) -> str:
+def repeated(choices: str) -> str:
+    """A pattern for any number of these choices, which never backtracks."""
     # The last choice never matches. It makes Python before 3.11.5 undo a choice that failed halfway.
     return f"(?:{choices}|(?!))*+"
 
 
 NAME = r"[^\W\d][\w-]*+"
 COMMENT = r"#[^\n]*+|//[^\n]*+|/\*(?s:.*?)\*/"
-BLANK = re.compile(_run(r"\s++|" + COMMENT))
+BLANK = re.compile(repeated(r"\s++|" + COMMENT))
 HEREDOC_OPENER = re.compile(rf"<<(-?)({NAME})\r?\n")
 
 # One match takes everything that needs no stack, which is most of a real file.
-_STRING_BODY = _run(r'[^"\\\n$%]++|\\.|\$\$\{|%%\{|[$%](?!\{)|\$\{[^"{}#/<]*+\}')
+_STRING_BODY = repeated(r'[^"\\\n$%]++|\\.|\$\$\{|%%\{|[$%](?!\{)|\$\{[^"{}#/<]*+\}')
 _SHARED = rf'"{_STRING_BODY}"|/\*(?s:.*?)\*/|/(?![*/])|<(?!<)'
 _FLAT = rf'[^"{{}}\[\]()#/<]++|{_SHARED}|#[^\n]*+|//[^\n]*+'
 _IN_STRING = re.compile(_STRING_BODY)
-_IN_BRACKET = re.compile(_run(rf"{_FLAT}|\{{{_run(_FLAT)}\}}|\[{_run(_FLAT)}\]|\({_run(_FLAT)}\)"))
-_ON_LINE = re.compile(_run(rf'[^"{{}}\[\]()#/<,\n]++|{_SHARED}'))
+_IN_BRACKET = re.compile(
+    repeated(rf"{_FLAT}|\{{{repeated(_FLAT)}\}}|\[{repeated(_FLAT)}\]|\({repeated(_FLAT)}\)")
+)
+_ON_LINE = re.compile(repeated(rf'[^"{{}}\[\]()#/<,\n]++|{_SHARED}'))
 _CLOSER = {"{": "}", "[": "]", "(": ")"}
 
 
-def skip_group(text: str, start: int) -> int:
-    """The offset after the bracket, string or heredoc that opens at `start`."""
+def skip_group(text: str, start: int, end: int) -> int:
+    """The offset after the bracket, string or heredoc that opens at `start` and closes before `end`."""
     opened: list[int] = []
     at = start
     while True:
-        mark = text[at : at + 1]
+        mark = text[at] if at < end else ""
         inner = text[opened[-1]] if opened else ""
         if inner == '"' and mark == '"':
             opened.pop()
@@ -45,7 +48,7 @@ def skip_group(text: str, start: int) -> int:
         elif mark == _CLOSER.get(inner):
             opened.pop()
         elif mark == "<":
-            at = heredoc_bounds(text, at)[2] - 1
+            at = heredoc_bounds(text, at, end)[2] - 1
         elif mark == "/":
             raise MalformedError("a comment is never closed", at)
         else:
@@ -54,16 +57,16 @@ def skip_group(text: str, start: int) -> int:
             return at + 1
         if len(opened) > limits.NESTING:
             raise MalformedError(f"brackets nest deeper than the limit of {limits.NESTING}", at)
-        at = advance(_IN_STRING if text[opened[-1]] == '"' else _IN_BRACKET, text, at + 1, len(text))
+        at = advance(_IN_STRING if text[opened[-1]] == '"' else _IN_BRACKET, text, at + 1, end)
 
 
-def heredoc_bounds(text: str, start: int) -> tuple[int, int, int]:
+def heredoc_bounds(text: str, start: int, end: int | None = None) -> tuple[int, int, int]:
     """Where the body starts, where it ends, and the offset after the closing marker."""
     opener = HEREDOC_OPENER.match(text, start)
     if not opener:
         raise MalformedError("'<<' is not followed by a heredoc marker and a line break", start)
     marker, line_end = opener[2], opener.end()
-    while (found := text.find(marker, line_end)) >= 0:
+    while (found := text.find(marker, line_end, end)) >= 0:
         line_start = text.rfind("\n", 0, found) + 1
         line_end = text.find("\n", found) % (len(text) + 1)
         if text[line_start:line_end].strip() == marker:
@@ -76,7 +79,7 @@ def expression_end(text: str, at: int, end: int, *, across_lines: bool = False) 
     while (at := advance(_ON_LINE, text, at, end)) < end:
         mark = text[at]
         if mark in '{[("<' or text.startswith("/*", at):
-            at = skip_group(text, at)
+            at = skip_group(text, at, end)
         elif across_lines and mark in "\n#/":
             at = advance(BLANK, text, at, end)
         else:

@@ -3,29 +3,32 @@
 import re
 from collections.abc import Iterator
 
+from offing_sarif import limits
 from offing_sarif.hcl.brackets import COMMENT, HEREDOC_OPENER, NAME, heredoc_bounds, skip_group
 from offing_sarif.hcl.templates import interpolations
-from offing_sarif.source import Span
+from offing_sarif.source import MalformedError, Span
 
 _LANDMARK = re.compile(
-    rf'{COMMENT}|(?P<string>")|(?P<heredoc><<)|(?P<call>(?>{NAME}(?:::{NAME})*))\(|[\w.:-]+'
+    rf'{COMMENT}|(?P<group>"|/\*)|(?P<heredoc><<)|(?P<call>(?>{NAME}(?:::{NAME})*))\(|[\w.:-]+'
 )
 
 
-def calls_in(span: Span) -> Iterator[Span]:
+def calls_in(span: Span, depth: int = 0) -> Iterator[Span]:
     """The name of each call, leaving out comments and the text of strings. Raises MalformedError."""
     text, at = span.source.text, span.start
+    if depth > limits.NESTING:
+        raise MalformedError(f"templates nest deeper than the limit of {limits.NESTING}", at)
     while found := _LANDMARK.search(text, at, span.end):
         start, at = found.span()
         if found["call"]:
             yield span._replace(start=start, end=at - 1)
             continue
-        if found["string"]:
-            at = skip_group(text, start)
+        if found["group"]:  # a string, or a comment that is never closed, which raises
+            at = skip_group(text, start, span.end)
             first, last = start + 1, at - 1
         elif found["heredoc"] and HEREDOC_OPENER.match(text, start):
-            first, last, at = heredoc_bounds(text, start)
+            first, last, at = heredoc_bounds(text, start, span.end)
         else:
             continue
         for code in interpolations(span._replace(start=first, end=last)):
-            yield from calls_in(code)
+            yield from calls_in(code, depth + 1)

@@ -1,6 +1,5 @@
 """Evaluating an expression lazily: the elements of a collection are computed when they are read."""
 
-from decimal import Decimal
 from typing import assert_never
 
 from offing_sarif.hcl import nodes
@@ -22,7 +21,9 @@ from offing_sarif.hcl.values import (
     Value,
     as_list,
     as_map,
+    as_number,
     as_text,
+    derived,
     entries,
 )
 from offing_sarif.hcl.worlds import Thunk
@@ -102,20 +103,31 @@ def _object(node: nodes.Pairs, context: Context) -> Value:
 
 def _operation(node: nodes.Operation, context: Context) -> Value:
     worlds, symbol = context.scope.worlds, node.operator
+    if symbol in ("&&", "||"):
+        return Value(_logic(node.operands, context, decisive=symbol == "||"))
     left = evaluate(node.operands[0], context)
     if symbol == "!":
         return Value(not holds(worlds, left))
     if len(node.operands) == 1:
-        return calculate("*", left, Value(Decimal(-1)))
-    if symbol in ("&&", "||"):
-        decisive = symbol == "||"
-        if holds(worlds, left) == decisive:
-            return Value(decisive)
-        return Value(holds(worlds, evaluate(node.operands[1], context)))
+        return derived(as_number(left).copy_negate(), (left,))
     right = evaluate(node.operands[1], context)
     if symbol in ("==", "!="):
         return Value(equal(worlds, left, right) == (symbol == "=="))
     return calculate(symbol, left, right)
+
+
+def _logic(operands: tuple[Node, ...], context: Context, *, decisive: bool) -> bool:
+    """Either side can decide `&&` or `||`, even if the other fails or cannot be known."""
+    failure: EvaluationError | UndecidedError | None = None
+    for operand in operands:
+        try:
+            if holds(context.scope.worlds, evaluate(operand, context)) == decisive:
+                return decisive
+        except (EvaluationError, UndecidedError) as error:
+            failure = failure or error
+    if failure:
+        raise failure
+    return not decisive
 
 
 def _splat(node: nodes.Splat, context: Context) -> Value:

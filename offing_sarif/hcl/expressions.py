@@ -20,11 +20,12 @@ TOKEN = re.compile(
     rf"(?P<name>{NAME}(?:::{NAME})*(?:\.{NAME})*)|(?P<number>\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)|(?P<string>\"|<<)"
     rf"|\.\.\.|\.\*|\[\s*\*\s*\]|\.\s*(?:(?P<attribute>{NAME})|\d+)|[=!<>]=|=>|&&|\|\||\S"
 )
-_FOR = re.compile(rf"(?>{BLANK.pattern})for\s+{NAME}\s*(?:,|in\b)")
-_SEPARATOR = re.compile(rf"(?>{BLANK.pattern})(?:=(?![=>])|:)[ \t]*")
-_KEY = re.compile(rf"({NAME})|\d+(?:\.\d+)?")
+_FOR = re.compile(rf"{BLANK.pattern}for\b{BLANK.pattern}{NAME}{BLANK.pattern}(?:,|in\b)")
+_SEPARATOR = re.compile(rf"{BLANK.pattern}(?:=(?![=>])|:(?!:))[ \t]*")
+_BARE_KEY = re.compile(NAME)
+_UNARY = re.compile(r"[-!][-!\s]*+")
 _CONSTANTS = {"true": True, "false": False, "null": None}
-_ENDS_OPERAND = (OPERAND, ")", "]", "}", ".*", "[*]")
+_ENDS_OPERAND = (OPERAND, ")", "]", "}", ".*", "[*]", "...")
 
 
 def parsed(node: Node) -> Node:
@@ -34,12 +35,14 @@ def parsed(node: Node) -> Node:
             try:
                 node.node = _parse(node.span)
             except MalformedError as fault:
-                line = node.span.source.position(fault.offset or node.span.start)[0]
-                node.node = Value(
-                    Unknown(f"the expression at {node.span.path}:{line} cannot be read: {fault}")
-                )
+                node.node = unreadable(node.span, fault)
         node = node.node
     return node
+
+
+def unreadable(span: Span, fault: MalformedError) -> Value:
+    line = span.source.position(fault.offset or span.start)[0]
+    return Value(Unknown(f"the expression at {span.path}:{line} cannot be read: {fault}"))
 
 
 def _parse(span: Span) -> Node:
@@ -47,6 +50,7 @@ def _parse(span: Span) -> Node:
     skeleton: list[str] = []
     operands: list[Node] = []
     written = 0
+    opens = False
     at = span.start
     while token := TOKEN.match(text, advance(BLANK, text, at, end), end):
         start, at = token.span()
@@ -54,9 +58,16 @@ def _parse(span: Span) -> Node:
         follows_operand = bool(skeleton) and (
             skeleton[-1].endswith(_ENDS_OPERAND) or skeleton[-1][-1].isdigit()
         )
-        opens = word in ("{", "[") and not follows_operand
-        if kind == "name" and (word == "for" or (follows_operand and word in ("in", "if"))):
+        starts_for, opens = opens and skeleton[-1] != OPERAND, word in ("{", "[") and not follows_operand
+        if kind == "name" and (starts_for or (follows_operand and word in ("in", "if"))):
             skeleton.append(word)
+        elif word in ("!", "-") and not follows_operand:
+            # The grammar takes one unary operator at most, so a run of them is one, with the run as operand.
+            run = _UNARY.match(text, start, end)
+            assert run
+            at = run.end()
+            skeleton.append("!")
+            operands.append(Value("".join(run[0].split())))
         elif kind == "name":
             skeleton.append(OPERAND)
             here = Span(span.source, start, at, span.key)
@@ -69,7 +80,7 @@ def _parse(span: Span) -> Node:
             skeleton.append(f".{OPERAND}")
             operands.append(Value(token["attribute"]))
         elif kind or (opens and not _FOR.match(text, at)):
-            at = at if kind == "number" else skip_group(text, start)
+            at = at if kind == "number" else skip_group(text, start, end)
             written += 1
             key = span.key if written == 1 else (*span.key, f"#{written}")
             skeleton.append(OPERAND)
@@ -106,19 +117,36 @@ def _items(span: Span) -> Iterator[Node]:
         at, number = stop + 1, number + 1
 
 
+def _separator_after(text: str, start: int, end: int) -> re.Match[str]:
+    """The `=` or `:` after a key, which may be any expression, with colons of its own."""
+    at, conditionals = start, 0
+    while token := TOKEN.match(text, advance(BLANK, text, at, end), end):
+        word = token[0]
+        if at > start and not conditionals and (separator := _SEPARATOR.match(text, at, end)):
+            return separator
+        if word in (",", "=") or (word == ":" and not conditionals):
+            break
+        conditionals += (word == "?") - (word == ":")
+        at = skip_group(text, token.start(), end) if word in ("(", "[", "{", '"', "<<") else token.end()
+    raise MalformedError("an object has an item that is not a key and a value", start)
+
+
 def _pairs(span: Span) -> Iterator[tuple[Node, Node]]:
     text, at, end = span.source.text, span.start + 1, span.end - 1
     while (at := advance(BLANK, text, at, end)) < end:
         if text[at] == ",":
             at += 1
             continue
-        bare = _KEY.match(text, at, end)
-        key_end = skip_group(text, at) if text[at] in '"(' else bare.end() if bare else at
-        separator = _SEPARATOR.match(text, key_end, end)
-        if not separator or key_end == at:
-            raise MalformedError("an object's key is not a name, a string or in parentheses", at)
-        key = Value(bare[1]) if bare and bare[1] else Deferred(span._replace(start=at, end=key_end))
-        name = text[at:key_end].strip('"')
+        bare = _BARE_KEY.match(text, at, end)
+        separator = _SEPARATOR.match(text, bare.end(), end) if bare else None
+        key: Node
+        if bare and separator:
+            name = bare[0]
+            key = Value(name)
+        else:
+            separator = _separator_after(text, at, end)
+            key = Deferred(span._replace(start=at, end=separator.start()))
+            name = text[at : separator.start()].strip('"')
         at = expression_end(text, separator.end(), end)
         length = len(text[separator.end() : at].rstrip())
         yield key, Deferred(Span(span.source, separator.end(), separator.end() + length, (*span.key, name)))

@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from offing_sarif import limits
 from offing_sarif.hcl.nodes import ELEMENT, Call, Conditional, For, Index, Node, Operation, Reference, Splat
 from offing_sarif.hcl.values import Value
 from offing_sarif.source import MalformedError, Source, Span
@@ -21,7 +22,10 @@ def build(skeleton: str, operands: list[Node]) -> Node:
     tree = _tree(skeleton)
     if tree is None:
         raise MalformedError("its syntax is not understood")
-    return _node(tree, iter(operands))
+    try:
+        return _node(tree, iter(operands))
+    except RecursionError:
+        raise MalformedError("its operators nest too deeply") from None
 
 
 @lru_cache(maxsize=4096)
@@ -47,13 +51,18 @@ def _node(tree: Any, operands: Iterator[Node]) -> Node:
     parts = _subtrees(tree)
     match tree.data:
         case "identifier":
-            return next(operands)
+            return _operand(operands)
         case "expr_term":
             return _node(parts[0], operands)
         case "conditional":
             return Conditional(*(_node(part, operands) for part in parts))
         case "unary_op":
-            return Operation(str(tree.children[0]), (_node(parts[0], operands),))
+            symbols, node = _operand(operands), _node(parts[0], operands)
+            if not isinstance(symbols, Value) or len(str(symbols.data)) > limits.NESTING:
+                raise MalformedError("its operators nest too deeply")
+            for symbol in reversed(str(symbols.data)):
+                node = Operation(symbol, (node,))
+            return node
         case "binary_op":
             operator, right = _subtrees(parts[1])
             return Operation(str(operator.children[0]), (_node(parts[0], operands), _node(right, operands)))
@@ -105,8 +114,16 @@ def _for(tree: Any, parts: list[Any], operands: Iterator[Node]) -> Node:
     return For(key_name, names[-1], source, key, results[-1], condition, "..." in tree.children)
 
 
+def _operand(operands: Iterator[Node]) -> Node:
+    """The grammar takes a stray keyword for a name, which leaves it an operand short."""
+    operand = next(operands, None)
+    if operand is None:
+        raise MalformedError("its syntax is not understood")
+    return operand
+
+
 def _name(operands: Iterator[Node]) -> str:
-    operand = next(operands)
+    operand = _operand(operands)
     if not isinstance(operand, Reference):
         raise MalformedError("a name is expected")
     return ".".join(operand.names)

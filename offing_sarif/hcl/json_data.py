@@ -16,7 +16,7 @@ Placer: TypeAlias = Callable[[Data, int, int, tuple[str, ...]], Value]
 _SPACE = re.compile(r"[ \t\r\n]*")
 _BETWEEN = re.compile(r"[ \t\r\n,:]*")
 # It checks syntax at the speed of C, and keeps no object that it has passed.
-_SKIMMER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len)
+_SKIMMER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len, parse_constant=int)
 
 
 def placed_in(source: Source) -> Placer:
@@ -36,6 +36,8 @@ def _end_of(text: str, start: int) -> int:
         return _SKIMMER.raw_decode(text, start)[1]
     except json.JSONDecodeError as error:
         raise MalformedError(f"it is not JSON: {error.msg.removesuffix(' at').lower()}", error.pos) from None
+    except ValueError:  # from `parse_constant`
+        raise MalformedError("it is not JSON: it holds NaN or Infinity", start) from None
     except RecursionError:
         raise MalformedError(f"brackets nest deeper than the limit of {limits.NESTING}", start) from None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from offing_sarif.hcl.expressions import unreadable
 from offing_sarif.hcl.json_data import load_json, placed_in
 from offing_sarif.hcl.nodes import Deferred, Items, Node, Pairs
 from offing_sarif.hcl.outline import Block, Body
@@ -71,4 +72,8 @@ def _node(value: Value) -> Node:
     span = (
         value.origin if value.origin.text == value.data else Span(Source("", value.data), 0, len(value.data))
     )
-    return parse_template(span)
+    try:
+        return parse_template(span)
+    except MalformedError as fault:
+        fault.offset = value.origin.start
+        return unreadable(value.origin, fault)

@@ -64,7 +64,8 @@ def calculate(symbol: str, left: Value, right: Value) -> Value:
         # Terraform counts in binary, where most decimal fractions are inexact.
         if any(number * 1024 % 1 for number in (first, second)):
             raise Inexact
-        return derived(_ARITHMETIC[symbol](first, second) or Decimal(0), (left, right))
+        result = _ARITHMETIC[symbol](first, second)
+        return derived((result or Decimal(0)) if symbol == "%" else result, (left, right))
     except DecimalException:
         raise UndecidedError(Unknown("its arithmetic is not exact")) from None
 

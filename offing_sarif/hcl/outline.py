@@ -8,16 +8,15 @@ block     = NAME (STRING | NAME)* "{" body "}"
 import re
 from collections.abc import Iterator
 
-from offing_sarif.hcl.brackets import BLANK, NAME, advance, expression_end, skip_group
+from offing_sarif.hcl.brackets import BLANK, NAME, advance, expression_end, repeated, skip_group
 from offing_sarif.hcl.nodes import Deferred
 from offing_sarif.source import MalformedError, Source, Span
 
-_GAP = r"(?:[ \t]|/\*(?s:.*?)\*/)*"
-_LABEL = rf'"(?:[^"\\\n]|\\.)*"|{NAME}'
-_ITEM = re.compile(
-    rf"(?>{BLANK.pattern})({NAME})(?>{_GAP})(?:(=)(?![=>])[ \t]*|((?>(?:{_LABEL}){_GAP})*)\{{)"
-)
-_LABELS = re.compile(rf'/\*(?s:.*?)\*/|"((?:[^"\\]|\\.)*)"|({NAME})')
+_GAP = repeated(r"[ \t]++|/\*(?s:.*?)\*/")
+_QUOTED = repeated(r'[^"\\\n]++|\\.')
+_LABEL_RUN = repeated(rf'(?:"{_QUOTED}"|{NAME}){_GAP}')
+_ITEM = re.compile(rf"{BLANK.pattern}({NAME}){_GAP}(?:(=)(?![=>])[ \t]*+|({_LABEL_RUN})\{{)")
+_LABELS = re.compile(rf'/\*(?s:.*?)\*/|"({_QUOTED})"|({NAME})')
 
 
 class Body:
@@ -104,7 +103,7 @@ def outline(span: Span) -> Body:
                 raise MalformedError("an attribute has no value", start)
             attributes[name] = Deferred(Span(source, start, start + length, (*key, name)))
         else:
-            at = skip_group(text, start - 1)
+            at = skip_group(text, start - 1, end)
             names = tuple(_labels(labels)) if labels else ()
             children.append(Block(name, names, source, (item.start(1), start, at - 1), key))
     if (at := advance(BLANK, text, at, end)) < end:

@@ -9,6 +9,9 @@ from offing_sarif.source import Span
 
 _TRAIL_STEPS = 40
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+_RARE_NUMBER = re.compile(r"[-+]?(?:[iI]nf|[\d.]++(?:[eEpP][-+]?\d++)?)", re.ASCII)
+# White space as Go has it. Python adds four control characters.
+SPACES = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 class Unknown(NamedTuple):
@@ -114,12 +117,24 @@ def as_text(value: Value) -> str:
     raise EvaluationError("a string is needed")
 
 
+def composed(text: str) -> str:
+    """Terraform keeps every string in Unicode's composed form."""
+    # Sorting a run of combining marks takes quadratic time, so long text stays as it is.
+    if text.isascii() or len(text) > 4096:
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
+
+
 def as_number(value: Value) -> Decimal:
     data = known(value)
     number = data if isinstance(data, Decimal) else read_number(data) if isinstance(data, str) else None
-    if number is None:
-        raise EvaluationError("a number is needed")
-    return number
+    if number is not None:
+        return number
+    if isinstance(data, str) and data.count(".") < 2 and _RARE_NUMBER.fullmatch(data):
+        raise UndecidedError(Unknown("a number is too long or in a rare notation"))
+    raise EvaluationError("a number is needed")
 
 
 def read_number(text: str) -> Decimal | None:

@@ -1,6 +1,8 @@
 """YAML as values with origins. An alias shares its anchor's value, so aliases cannot multiply."""
 
+import re
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from offing_sarif import limits
@@ -14,13 +16,21 @@ _WORDS: dict[str, Data] = {
     **dict.fromkeys(("false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF", "n", "N"), False),
 }
 _STANDARD_TAG = "tag:yaml.org,2002:"
+# Plain scalars that Terraform may rewrite: dates, other bases, infinities and numbers too long to read.
+_REWRITTEN = (
+    r"(?s)\d{4}-\d\d?-\d\d?(?:[Tt ].*)?"
+    r"|[-+]?(?:0[xo][\da-fA-F]+|\.(?i:inf|nan)|(?=\.?\d)\d*+\.?\d*+(?:[eE][-+]?\d+)?)"
+)
 
 
-def load_yaml(text: str, place: Placer) -> Value:
-    """The last document of the text: GitLab puts a header document first."""
+def load_yaml(text: str, place: Placer, *, as_terraform: bool = False) -> Value:
+    """The last document of the text: GitLab puts a header document first.
+
+    `as_terraform` follows `yamldecode`, which takes one document and reads keys as it reads values.
+    """
     import yaml
 
-    builder = _Builder(yaml.parse(text, Loader=yaml.CSafeLoader), place)
+    builder = _Builder(yaml.parse(text, Loader=yaml.CSafeLoader), place, as_terraform)
     try:
         documents = [
             builder.value(event, ()) for event in builder.events if isinstance(event, yaml.NodeEvent)
@@ -29,11 +39,14 @@ def load_yaml(text: str, place: Placer) -> Value:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or "it holds a character that YAML forbids"
         raise MalformedError(f"it is not YAML: {cause}", mark.index if mark else 0) from None
+    if as_terraform and len(documents) != 1:
+        raise MalformedError("it is not exactly one YAML document")
     return next((document for document in reversed(documents) if document.data is not None), NULL)
 
 
 class _Builder:
-    def __init__(self, events: Iterator[Any], place: Placer) -> None:
+    def __init__(self, events: Iterator[Any], place: Placer, as_terraform: bool) -> None:
+        self._as_terraform = as_terraform
         self.events = events
         self._place = place
         self._anchors: dict[str, Value] = {}
@@ -47,7 +60,7 @@ class _Builder:
             return self._anchors.get(event.anchor) or Value(Unknown("a YAML alias has no anchor"))
         data: Data
         if kind == "ScalarEvent":
-            data = _scalar(event)
+            data = _scalar(event, self._as_terraform)
             end -= event.style in ("'", '"')
             start = max(start, end - len(event.value))
         elif kind == "SequenceStartEvent":
@@ -65,33 +78,43 @@ class _Builder:
         while not type(event := next(self.events)).__name__.endswith("EndEvent"):
             yield event
 
-    def _mapping(self, key: tuple[str, ...]) -> dict[str, Lazy]:
+    def _mapping(self, key: tuple[str, ...]) -> Data:
+        unnamed: Unknown | None = None
         members: dict[str, Lazy] = {}
         inherited: dict[str, Lazy] = {}
         for event in self._children():
             label = self.value(event, (*key, "?"))
             name = getattr(event, "value", None) or (as_text(label) if isinstance(label.data, str) else "")
+            if self._as_terraform and isinstance(label.data, bool | Decimal | str):
+                name = as_text(label)
+            elif self._as_terraform:
+                unnamed = Unknown("a YAML key is not a plain string or number")
             value = self.value(next(self.events), (*key, name))
             if name != "<<":
                 members[name] = value
                 continue
             for parent in reversed(value.data) if isinstance(value.data, list) else [value]:
                 if isinstance(data := parent.force().data, dict):
-                    inherited |= data
+                    # In Terraform a merge key also replaces the keys written before it.
+                    (members if self._as_terraform else inherited).update(data)
                     self._merged += len(data)
                 if self._merged > 10 * limits.COLLECTION_ITEMS:
                     limit = f"{10 * limits.COLLECTION_ITEMS:,}"
                     raise MalformedError(
                         f"merge keys copy more entries than the limit of {limit}", event.start_mark.index
                     )
-        return inherited | members
+        return unnamed or inherited | members
 
 
-def _scalar(event: Any) -> Data:
+def _scalar(event: Any, as_terraform: bool) -> Data:
     text: str = event.value
+    if as_terraform and event.tag and event.tag != f"{_STANDARD_TAG}str":
+        return Unknown("it comes from a YAML tag that is not evaluated")
     if event.style or event.tag == f"{_STANDARD_TAG}str":
         return text
     if text in _WORDS:
         return _WORDS[text]
     number = read_number(text)
+    if as_terraform and number is None and re.fullmatch(_REWRITTEN, text):
+        return Unknown("it is a YAML date or a number in a rare notation")
     return text if number is None else number

@@ -200,7 +200,9 @@ def _range(_: Scope, first: Value, second: Value | None = None, step: Value | No
         raise UndecidedError(Unknown("range() is evaluated only for whole numbers"))
     start, end = (as_whole(first), as_whole(second)) if second else (0, as_whole(first))
     stride = as_whole(step) if step else 1 if start <= end else -1
-    if stride == 0 or not 0 <= (end - start) * stride <= 1024 * stride * stride:
+    if stride == 0:
+        raise UndecidedError(Unknown("range() is not evaluated for a step of zero"))
+    if not 0 <= (end - start) * stride <= 1024 * stride * stride:
         raise EvaluationError("range() does not end within 1,024 steps")
     return [Value(Decimal(number)) for number in range(start, end, stride)]
 

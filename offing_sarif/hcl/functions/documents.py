@@ -1,13 +1,15 @@
 """`jsondecode` and `yamldecode`, whose values keep their origins in the text that was decoded."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 
 from offing_sarif.hcl.functions.table import function
 from offing_sarif.hcl.json_data import Placer, load_json
 from offing_sarif.hcl.scope import Scope
-from offing_sarif.hcl.values import Data, EvaluationError, UndecidedError, Unknown, Value, as_text
+from offing_sarif.hcl.values import Data, EvaluationError, UndecidedError, Unknown, Value, as_text, composed
 from offing_sarif.hcl.yaml_data import load_yaml
 from offing_sarif.source import MalformedError, Span
 
@@ -22,7 +24,7 @@ def _jsondecode(scope: Scope, text: Value) -> Value:
 
 @function("yamldecode")
 def _yamldecode(scope: Scope, text: Value) -> Value:
-    return _decode(scope, text, load_yaml)
+    return _decode(scope, text, partial(load_yaml, as_terraform=True))
 
 
 def _decode(scope: Scope, document: Value, load: Callable[[str, Placer], Value]) -> Value:
@@ -32,8 +34,10 @@ def _decode(scope: Scope, document: Value, load: Callable[[str, Placer], Value])
     scope.worlds.spend(starts[-1] // 128)
 
     def place(data: Data, start: int, end: int, key: tuple[str, ...]) -> Value:
-        if isinstance(data, str) and _GAP in data:
+        if isinstance(data, str) and _GAP in data and isinstance(document.data, Unknown):
             return Value(document.data)
+        if isinstance(data, str) and not data.isascii():
+            data = composed(re.sub(r"[\ud800-\udfff]", "\ufffd", data))
         number = min(bisect_right(starts, max(start, end - 1)), len(parts)) - 1
         part, offset = parts[number], starts[number]
         origin = part.origin
@@ -49,6 +53,6 @@ def _decode(scope: Scope, document: Value, load: Callable[[str, Placer], Value])
     except MalformedError as fault:
         if isinstance(document.data, Unknown):
             raise UndecidedError(document.data) from None
-        if "limit" in str(fault):
+        if "the limit of" in str(fault):
             raise UndecidedError(Unknown(f"it decodes a document in which {fault}")) from None
         raise EvaluationError(f"it decodes a malformed document: {fault}") from None

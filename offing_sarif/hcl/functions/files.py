@@ -116,7 +116,8 @@ def _abspath(scope: Scope, path: Value) -> str:
 
 @function("dirname")
 def _dirname(_: Scope, path: Value) -> str:
-    return posixpath.normpath(posixpath.dirname(as_text(path)))
+    # normpath keeps two leading slashes, and Go does not.
+    return posixpath.normpath(posixpath.dirname(as_text(path))).replace("//", "/")
 
 
 @function("basename")

@@ -10,6 +10,7 @@ from offing_sarif.hcl.functions.table import allow_characters, allow_items, func
 from offing_sarif.hcl.operators import identity
 from offing_sarif.hcl.scope import Scope
 from offing_sarif.hcl.values import (
+    SPACES,
     Data,
     EvaluationError,
     UndecidedError,
@@ -115,14 +116,21 @@ def _expand(scope: Scope, replacement: str, match: Any) -> str:
 
 @function("regex")
 def _regex(scope: Scope, pattern: Value, value: Value) -> Value:
-    for match in _matches(scope, as_text(pattern), as_text(value)):
+    for match in _matches(scope, _capturing(pattern), as_text(value)):
         return _captures(match, value)
     raise EvaluationError("regex() does not match")
 
 
 @function("regexall")
 def _regexall(scope: Scope, pattern: Value, value: Value) -> Data:
-    return [_captures(match, value) for match in _matches(scope, as_text(pattern), as_text(value))]
+    return [_captures(match, value) for match in _matches(scope, _capturing(pattern), as_text(value))]
+
+
+def _capturing(pattern: Value) -> str:
+    text = as_text(pattern)
+    if text.isascii() and 0 < len(_compiled(text).groupindex) < _compiled(text).groups:
+        raise EvaluationError("a pattern mixes named and unnamed groups")
+    return text
 
 
 def _captures(match: Any, value: Value) -> Value:
@@ -183,7 +191,7 @@ def _trim(_: Scope, value: Value, cut: Value) -> Value:
 
 @function("trimspace")
 def _trimspace(_: Scope, value: Value) -> str:
-    return as_text(value).strip()
+    return as_text(value).strip(SPACES)
 
 
 @function("chomp")
