@@ -165,6 +165,8 @@ class NeedsReader:
                     "this is for"
                 ),
             )
+        elif subject == CORE and self._toolchain.predates(cli, constraint.versions):
+            self._collector.give_up(span, "it admits no release of OpenTofu, which runs this root")
         else:
             use = Use(root.folder, "", bound.address or span.key[0], span)
             self._collector.declare(

@@ -54,6 +54,11 @@ class Toolchain:
             and not is_tofu_file(constraint.path)
         )
 
+    def predates(self, cli: Cli, versions: VersionSet) -> bool:
+        """Whether a constraint on OpenTofu admits only numbers from before it was forked from Terraform."""
+        first = self._tofu.get("first_release")
+        return bool(first and cli.product == OPENTOFU and versions and versions.ceiling <= Version(first))
+
     def _stated_product(self, root: Root, locks: dict[str, Lock]) -> str | None:
         if "cli" in root.settings:
             return str(root.settings["cli"])

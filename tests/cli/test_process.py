@@ -1,0 +1,147 @@
+"""What a scan does as a process: what it touches, what it prints, and how it ends."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from offing_sarif.reports import FORMATS
+from tests.support import call, core, eks, provider
+
+SCAN = ["scan", "--as-of", "2026-12-25"]
+COMMAND = [sys.executable, "-m", "offing_sarif", *SCAN]
+SECRET = "hunter2hunter2"
+PLANTED = {
+    "main.tf": 'variable "c" {}\n'
+    + eks("var.c.version")
+    + f'resource "aws_eks_cluster" "b" {{ version = "{SECRET}" }}\n',
+    "terraform.tfvars": f'c = {{ password = "{SECRET}", version = "1.32" }} # {SECRET}',
+    "a/main.tf": core(SECRET)
+    + provider(SECRET)
+    + call(
+        "m", f"git::https://user:{SECRET}@example.com/m.git?sshkey={SECRET}", f'engine_version = "{SECRET}"'
+    ),
+    "b/main.tf": f'resource "aws_db_instance" "d" {{\n engine = "{SECRET}"\n engine_version = "13"\n}}\n'
+    + eks('yamldecode(file("v.yaml")).v'),
+    "b/v.yaml": f"v: [{SECRET}\n",
+    "c/main.tf": f'a = "{SECRET}',
+    "d/main.tf": eks(f'regex("1.*", true ? "1.32" : "{SECRET}")'),
+    ".terraform-version": SECRET,
+    "mise.toml": f"{SECRET} {SECRET}",
+    "plan.json": json.dumps(
+        {"format_version": "1.2", "variables": {"p": SECRET}, "terraform_version": "1.9.8"}
+    ),
+    "tfplan.json": f'{{"terraform_version": {SECRET}',
+}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *([*SCAN, "--min-severity", "info", "--verbose", "--format", name] for name in FORMATS),
+        ["fix", "--unsafe"],
+        ["inventory"],
+        ["baseline", "--output", "-"],
+    ],
+)
+def test_planted_secrets_appear_nowhere(repo, cli, words):
+    repo(PLANTED)
+    run = cli(*words, "--as-of", "2026-12-25")
+    assert (run.code, "1.32" in run.out, SECRET in run.out + run.err) == (0, True, False)
+
+
+def test_a_scan_opens_no_socket_and_starts_no_program(repo, tmp_path):
+    repo(
+        PLANTED
+        | {"offing.toml": 'exclude = ["x"]', "e/terragrunt.hcl": 'terraform { source = run_cmd("id") }'}
+    )
+    watched = """
+import sys
+def watch(event, arguments):
+    if event.startswith(("socket.", "subprocess.", "os.exec", "os.fork", "os.system")) or "spawn" in event:
+        print("FORBIDDEN", event)
+sys.addaudithook(watch)
+from offing_sarif.cli import main
+code = main(sys.argv[1:])
+sys.audit("socket.proof_that_the_hook_works")
+sys.exit(code)
+"""
+    reports = [f"--report={name}={tmp_path / name}" for name in FORMATS]
+    done = subprocess.run(
+        [sys.executable, "-c", watched, *SCAN, *reports], capture_output=True, text=True, check=True
+    )
+    assert [line for line in done.stdout.splitlines() if "FORBIDDEN" in line] == [
+        "FORBIDDEN socket.proof_that_the_hook_works"
+    ]
+
+
+def test_a_closed_pipe_ends_quietly_with_the_gates_code(repo):
+    repo({"main.tf": eks('"1.29"')})
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, "--fail-on", "high"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_under_standard_output_is_said(repo):
+    repo({"main.tf": eks('"1.29"')})
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run(COMMAND, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (
+        2,
+        "error: cannot write to standard output: No space left on device\n",
+    )
+
+
+@pytest.mark.parametrize(
+    ("trouble", "code"),
+    [(OSError(28, "No space left on device"), 2), (KeyboardInterrupt(), 130), (ValueError(SECRET), 5)],
+)
+def test_a_failed_write_leaves_the_old_report_and_no_traceback(scan, repo, monkeypatch, trouble, code):
+    def fail(_):
+        raise trouble
+
+    root = repo({"main.tf": eks('"1.29"'), "out/report.json": "old"})
+    monkeypatch.setattr(os, "fsync", fail)
+    run = scan({}, "--output", "out/report.json")
+    assert (run.code, run.err.count("\n"), SECRET in run.err) == (code, 1, False)
+    assert [path.read_text() for path in (root / "out").iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(("link", "output"), [("report.json", "report.json"), ("out", "out/report.json")])
+def test_output_is_never_written_through_a_planted_link(scan, repo, tmp_path, link, output):
+    (tmp_path / "out").mkdir()
+    (repo({"main.tf": ""}) / link).symlink_to(tmp_path / link)
+    assert scan({}, "--output", output).code == 2
+    assert not (tmp_path / output).exists()
+
+
+def test_logs_can_be_json(scan):
+    run = scan({"main.tf": 'a = "'}, "--verbose", "--log-format", "json")
+    assert {json.loads(line)["level"] for line in run.err.splitlines()} == {"debug", "warning"}
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--as-of", "25/12/2026"],
+        ["--report", "sarif"],
+        ["nowhere"],
+        ["--config", "none.toml"],
+        ["--bundle-digest", "abc"],
+    ],
+)
+def test_wrong_arguments_exit_2(scan, flags):
+    assert scan({"main.tf": ""}, *flags).code == 2
+
+
+def test_the_same_input_gives_the_same_bytes_under_any_hash_seed(project):
+    command = [*COMMAND, project / "examples/estate", "--format", "sarif", "--min-severity", "info"]
+    assert (
+        len({subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"})
+        == 1
+    )
