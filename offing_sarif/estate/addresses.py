@@ -7,6 +7,7 @@
 Terragrunt adds `tfr://[host]/namespace/name/system?version=…` for the registry.
 """
 
+import posixpath
 import re
 from enum import StrEnum
 from functools import lru_cache
@@ -14,9 +15,14 @@ from typing import NamedTuple
 
 PUBLIC_REGISTRIES = ("registry.terraform.io", "registry.opentofu.org")
 _GIT_HOSTS = ("github.com", "bitbucket.org")
-_REGISTRY = re.compile(r"(?:([\w-]+(?:\.[\w-]+)+(?::\d+)?)/)?([a-z0-9][\w-]*/[a-z0-9][\w-]*/[a-z0-9]+)")
-_REMOTE = re.compile(r"(?:(?P<getter>[a-z0-9]+)::)?(?:(?P<scheme>[a-z0-9+]+)://)?(?P<rest>.*)", re.DOTALL)
-_PARAMETER = re.compile(r"[?&](ref|tag|digest|version)=([^&]*)")
+_NAME = r"[a-z0-9](?:[a-z0-9_-]{0,62}[a-z0-9])?"
+_HOST = r"[\w-]++\.[\w.-]++"
+_REGISTRY = re.compile(rf"(?:({_HOST})(?::443|(:\d++))?/)?({_NAME}/{_NAME}/[a-z0-9]{{1,64}})")
+_PREFIX = re.compile(r"(?:([A-Za-z0-9]++)::)?(?:([A-Za-z][\w+.-]*+)://)?")
+_QUERY = re.compile(r"\?[\w.-]++=")
+# Where an address starts like this it has no password, so a later `@` belongs to its path.
+_WITHOUT_PASSWORD = re.compile(rf"[\w.-]++@(?={_HOST}[:/])|(?={_HOST}/)")
+_PARAMETER = re.compile(r"[?&](ref|tag|digest|version)=([^&#]*)")
 _PROVIDER = re.compile(r"(?:(?:([\w.:-]+)/)?([\w-]+)/)?([\w-]+)")
 
 
@@ -44,38 +50,55 @@ class ModuleSource(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def parse_source(text: str) -> ModuleSource:
-    if text.startswith(("./", "../", ".\\", "..\\", "/")) or text in (".", ".."):
+    if text.startswith(("./", "../", ".\\", "..\\")) or text in (".", ".."):
+        return ModuleSource(SourceKind.LOCAL, text.replace("\\", "/"))
+    # Terraform copies an absolute path as a package, and Terragrunt's functions give one.
+    if text.startswith("/") and not (text.startswith("//") and "@" in text):
         return ModuleSource(SourceKind.LOCAL, text)
-    remote = _REMOTE.fullmatch(text.partition("?")[0].lower())
-    assert remote
-    getter, scheme, rest = remote.groups()
-    _, at, after = rest.rpartition("@") if scheme else rest.partition("@")
-    is_scp = bool(at) and not scheme and ":" in after
-    package, _, folder = (after if at else rest).partition("//")
-    parameters = {found[1]: found for found in _PARAMETER.finditer(text)}
+    prefix = _PREFIX.match(text)
+    assert prefix
+    getter, scheme = (word.lower() for word in prefix.groups(""))
+    start = _after_credentials(text, prefix.end())
+    has_user = start > prefix.end()
+    location, asks, _ = text[start:].partition("?")
+    package, _, folder = location.partition("#")[0].lower().partition("//")
+    # Of a parameter given twice, the first counts.
+    parameters = {found[1]: found for found in [*_PARAMETER.finditer(text, start + len(location))][::-1]}
 
     def source(kind: SourceKind, name: str, *keys: str) -> ModuleSource:
         found = next((parameters[key] for key in keys if key in parameters), None)
-        return ModuleSource(
-            kind, name, folder.strip("/"), found[2] if found else "", found.start(2) if found else 0
-        )
+        inside = posixpath.normpath(f"/{folder}").strip("/")
+        return ModuleSource(kind, name, inside, found[2] if found else "", found.start(2) if found else 0)
 
     host = package.partition("/")[0]
     registry = _REGISTRY.fullmatch(package.removeprefix("/"))
-    if registry and (scheme == "tfr" or not (getter or scheme or at or "?" in text or host in _GIT_HOSTS)):
-        name = registry[2] if registry[1] in (None, *PUBLIC_REGISTRIES) else registry[0]
+    if registry and (scheme == "tfr" or not (getter or scheme or has_user or asks or host in _GIT_HOSTS)):
+        server = "".join(registry.groups("")[:2])
+        name = registry[3] if server in ("", *PUBLIC_REGISTRIES) else f"{server}/{registry[3]}"
         return source(SourceKind.REGISTRY, name, "version")
     if scheme == "oci":
         return source(SourceKind.OCI, package, "digest", "tag")
+    is_scp = has_user and not scheme and ":" in host
     shorthand = not (getter or scheme) and (is_scp or host in _GIT_HOSTS)
-    package = package.replace(":", "/", 1) if is_scp else re.sub(r"^([^/:]*):(\d+/)?", r"\1/", package)
+    package = re.sub(r"^([^/:]*+):/?" if is_scp else r"^([^/:]*+):(?:\d++/)?", r"\1/", package)
     if package.partition("/")[0] in _GIT_HOSTS:
         names = package.split("/")
         package, folder = "/".join(names[:3]), "/".join([*names[3:], folder])
-    is_git = shorthand or getter == "git" or scheme in ("git", "ssh")
+    is_git = shorthand or getter == "git" or (not getter and scheme in ("git", "ssh"))
     return source(
         SourceKind.GIT if is_git else SourceKind.OTHER, package.strip("/").removesuffix(".git"), "ref"
     )
+
+
+def _after_credentials(text: str, start: int) -> int:
+    """Where the host starts. People paste passwords unescaped, so one may hold `@`, `/` or `?`."""
+    if plain := _WITHOUT_PASSWORD.match(text, start):
+        return plain.end()
+    query = _QUERY.search(text, start)
+    at = text.rfind("@", start, query.start() if query else len(text))
+    if at < 0 and query and "/" not in text[start : query.start()]:
+        at = text.find("@", start)
+    return max(start, at + 1)
 
 
 def provider_address(text: str) -> str | None:
