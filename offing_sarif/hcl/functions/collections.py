@@ -48,14 +48,18 @@ def _lookup(scope: Scope, target: Value, key: Value, default: Value | None = Non
 @function("merge")
 def _merge(_: Scope, *maps: Value) -> Data:
     """Keys after an unknown argument are still known."""
-    merged: dict[str, Lazy] = {}
+    layers: list[dict[str, Lazy]] = []
     for position, value in reversed(list(enumerate(maps))):
         if isinstance(value.data, Unknown | Record):
-            earlier = maps[: position + 1]
+            merged, earlier = _flat(layers), maps[: position + 1]
             return Record(lambda name: merged.get(name) or _last_with(name, earlier))  # noqa: B023
         if value.data is not None:
-            merged = as_map(value) | merged
-    return merged
+            layers.append(as_map(value))
+    return _flat(layers)
+
+
+def _flat(layers: list[dict[str, Lazy]]) -> dict[str, Lazy]:
+    return {name: element for layer in reversed(layers) for name, element in layer.items()}
 
 
 def _last_with(name: str, maps: tuple[Value, ...]) -> Lazy | None:

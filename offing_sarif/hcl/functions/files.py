@@ -12,6 +12,8 @@ from offing_sarif.hcl.worlds import UnlistedKeyError
 from offing_sarif.source import Source, Span
 
 _GAP = "\0"
+# fnmatch takes quadratic time over a run of `[`.
+_GLOB_CHARACTERS = 1024
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 
 
@@ -86,7 +88,7 @@ def _fileexists(scope: Scope, name: Value) -> Value:
 def _fileset(scope: Scope, folder: Value, pattern: Value) -> Data:
     base = within_repository(scope.folder, as_text(folder))
     glob = posixpath.normpath(as_text(pattern))
-    if glob.startswith(("..", "/")) or glob.count("{") > 1:
+    if glob.startswith(("..", "/")) or glob.count("{") > 1 or len(glob) > _GLOB_CHARACTERS:
         raise UndecidedError(Unknown("this fileset() pattern is not evaluated"))
     choice = _CHOICE.search(glob)
     globs = [glob.replace(choice[0], word) for word in choice[1].split(",")] if choice else [glob]

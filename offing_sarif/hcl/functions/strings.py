@@ -108,6 +108,7 @@ def _expand(scope: Scope, replacement: str, match: Any) -> str:
     groups = {
         str(number): text for number, text in enumerate((match[0], *match.groups()))
     } | match.groupdict()
+    scope.worlds.spend(len(groups) // 16 + replacement.count("$") // 4)
     allow_characters(scope.worlds, replacement.count("$") * len(match[0]))
     return _GROUP.sub(
         lambda name: "$" if name[0] == "$$" else groups.get(name[1] or name[2]) or "", replacement
@@ -185,8 +186,10 @@ def _trimsuffix(_: Scope, value: Value, suffix: Value) -> Value:
 
 
 @function("trim")
-def _trim(_: Scope, value: Value, cut: Value) -> Value:
-    return value.holding(as_text(value).strip(as_text(cut)))
+def _trim(scope: Scope, value: Value, cut: Value) -> Value:
+    text, unwanted = as_text(value), "".join(set(as_text(cut)))
+    scope.worlds.spend(len(text) * len(unwanted) // 4096)
+    return value.holding(text.strip(unwanted))
 
 
 @function("trimspace")
