@@ -21,7 +21,7 @@ _REGISTRY = re.compile(rf"(?:({_HOST})(?::443|(:\d++))?/)?({_NAME}/{_NAME}/[a-z0
 _PREFIX = re.compile(r"(?:([A-Za-z0-9]++)::)?(?:([A-Za-z][\w+.-]*+)://)?")
 _QUERY = re.compile(r"\?[\w.-]++=")
 # Where an address starts like this it has no password, so a later `@` belongs to its path.
-_WITHOUT_PASSWORD = re.compile(rf"[\w.-]++@(?={_HOST}[:/])|(?={_HOST}/)")
+_WITHOUT_PASSWORD = re.compile(rf"(?:[\w.-]++@)?(?={_HOST}/)")
 _PARAMETER = re.compile(r"[?&](ref|tag|digest|version)=([^&#]*)")
 _PROVIDER = re.compile(r"(?:(?:([\w.:-]+)/)?([\w-]+)/)?([\w-]+)")
 
