@@ -23,6 +23,7 @@ from offing_sarif.hcl.values import (
     as_map,
     as_number,
     as_text,
+    children,
     derived,
     entries,
 )
@@ -196,6 +197,9 @@ def _attempt(name: str, arguments: tuple[Node, ...], context: Context) -> Value:
             continue
         if name == "try":
             return value
+        if isinstance(parsed(argument), nodes.Items | nodes.Pairs | nodes.For):
+            # An element that was not computed might have failed.
+            value = next((item for _, item in children(value) if isinstance(item.data, Unknown)), value)
         if isinstance(value.data, Unknown):
             return context.scope.worlds.following(value.data, "can")
         return Value(True)

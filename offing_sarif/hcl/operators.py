@@ -65,7 +65,7 @@ def calculate(symbol: str, left: Value, right: Value) -> Value:
         if any(number * 1024 % 1 for number in (first, second)):
             raise Inexact
         result = _ARITHMETIC[symbol](first, second)
-        return derived((result or Decimal(0)) if symbol == "%" else result, (left, right))
+        return derived((result or Decimal(0)) if symbol == "%" and first else result, (left, right))
     except DecimalException:
         raise UndecidedError(Unknown("its arithmetic is not exact")) from None
 

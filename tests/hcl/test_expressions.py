@@ -12,6 +12,7 @@ from tests.hcl.support import possible, reason, whole
     [
         ("1.30", "1.3"),
         ("-1.30", "-1.3"),
+        ("[-2 % 2, -0 % 2]", ["0", "-0"]),
         ("[!!true, 1 - -1, - -1]", ["true", "2", "1"]),
         ('{ for k in ["a", "a", "b"] : k => 1... if k != "b" }', {"a": ["1", "1"]}),
         ("[for for in [0] : [5][for]]", ["5"]),
