@@ -64,8 +64,10 @@ def calculate(symbol: str, left: Value, right: Value) -> Value:
         # Terraform counts in binary, where most decimal fractions are inexact.
         if any(number * 1024 % 1 for number in (first, second)):
             raise Inexact
+        if symbol == "%" and first.is_zero() and first.is_signed():
+            raise Inexact  # the sign of the result depends on the divisor
         result = _ARITHMETIC[symbol](first, second)
-        return derived((result or Decimal(0)) if symbol == "%" and first else result, (left, right))
+        return derived((result or Decimal(0)) if symbol == "%" else result, (left, right))
     except DecimalException:
         raise UndecidedError(Unknown("its arithmetic is not exact")) from None
 

@@ -12,7 +12,7 @@ from tests.hcl.support import possible, reason, whole
     [
         ("1.30", "1.3"),
         ("-1.30", "-1.3"),
-        ("[-2 % 2, -0 % 2]", ["0", "-0"]),
+        ("[-2 % 2, -0]", ["0", "-0"]),
         ("[!!true, 1 - -1, - -1]", ["true", "2", "1"]),
         ('{ for k in ["a", "a", "b"] : k => 1... if k != "b" }', {"a": ["1", "1"]}),
         ("[for for in [0] : [5][for]]", ["5"]),
@@ -67,6 +67,10 @@ def test_what_cannot_be_read_is_unknown(name):
 )
 def test_work_that_multiplies_its_arguments_is_refused(expression, cause):
     assert cause in reason(expression)
+
+
+def test_the_remainder_of_a_negative_zero_is_unknown():
+    assert reason("-0 % 2") == "its arithmetic is not exact"
 
 
 def test_an_unreadable_element_costs_only_itself():

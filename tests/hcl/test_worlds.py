@@ -41,6 +41,7 @@ def test_an_unknown_part_of_a_file_name_takes_each_file_that_fits():
 
 def test_what_is_merely_not_computed_is_never_guessed():
     assert reason('uuid() == "" ? "a" : "b"') == "the function uuid() is not evaluated"
+    assert reason('join(uuid(), ["a"])') == "the function uuid() is not evaluated"
     assert reason("can([1, uuid()])") == "the function uuid() is not evaluated"
 
 

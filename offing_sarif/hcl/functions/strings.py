@@ -79,6 +79,8 @@ def _formatted(verb: str, value: Value) -> Value:
 
 @function("join")
 def _join(scope: Scope, separator: Value, first: Value, *rest: Value) -> Value:
+    if isinstance(separator.data, Unknown) and separator.data.symbol is None:
+        raise UndecidedError(separator.data)  # even if it goes unused, since it might have failed
     items = [element.force() for value in (first, *rest) for element in as_list(value)]
     return concatenate(scope.worlds, [part for item in items for part in (separator, item)][1:])
 
