@@ -1,5 +1,3 @@
-import sys
+from offing_sarif.cli import run
 
-from offing_sarif.cli import main
-
-sys.exit(main())
+run()

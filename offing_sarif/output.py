@@ -14,6 +14,8 @@ _WORKFLOW_COMMAND = re.compile(r"(?<=^:)(?=:)|(?<=\s:)(?=:)|(?<=##)(?=\[)")
 
 def printable(text: str) -> str:
     """One line in which nothing is an escape sequence or, in a CI log, a workflow command."""
+    if text.isprintable() and "::" not in text and "##[" not in text:
+        return text
     visible = _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
     return _WORKFLOW_COMMAND.sub(" ", visible)
 

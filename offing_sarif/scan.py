@@ -1,6 +1,5 @@
 """The pipeline: repository, estate, declarations, checks, triage, result."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,7 +43,7 @@ def analyse(path: Path, options: Options, progress: Progress | None = None) -> A
     repository.walk(settings.skipped_folders, folder)
     catalog, bundle, notices = read_data(options, settings, repository)
 
-    with _room_to_work():
+    with _room_to_recurse():
         estate = read_estate(repository, config, progress)
         found = survey(estate, catalog, config, progress)
         facts = Facts(found, judge(found, catalog, calendar), catalog, config, calendar)
@@ -101,13 +100,10 @@ def analyse(path: Path, options: Options, progress: Progress | None = None) -> A
 
 
 @contextmanager
-def _room_to_work() -> Iterator[None]:
-    """Evaluation recurses deeply. And what a scan builds mostly lives on, so collecting it often is waste."""
-    depth, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+def _room_to_recurse() -> Iterator[None]:
+    depth = sys.getrecursionlimit()
     sys.setrecursionlimit(max(depth, 6_000))
-    gc.set_threshold(200_000, 50, 100)
     try:
         yield
     finally:
         sys.setrecursionlimit(depth)
-        gc.set_threshold(*thresholds)

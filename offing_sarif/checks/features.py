@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import NamedTuple
 
 from packaging.version import Version
 
-from offing_sarif.bundle.catalog import Entry
 from offing_sarif.checks.facts import VALIDATE, Facts, bound_finding, root_finding, written
-from offing_sarif.declarations.features import find_feature
-from offing_sarif.declarations.needs import Needs, admitted
+from offing_sarif.declarations.features import Feature, first_in_use
+from offing_sarif.declarations.needs import Bound, Needs, admitted
 from offing_sarif.declarations.requirements import CORE
 from offing_sarif.estate.modules import Module
 from offing_sarif.findings import Finding, Rule, Severity
@@ -36,58 +36,65 @@ MISSING = Rule(
 RULES = (FLOOR, MISSING)
 
 
+class _Pinned(NamedTuple):
+    text: str
+    # The newest release that it may be, since a pin such as 1.6 names a whole line.
+    newest: Version
+    span: Span
+
+
 def check(facts: Facts) -> Iterator[Finding]:
-    features = facts.catalog.section("features")
-
     @cache
-    def newer_than(product: str, version: Version) -> list[tuple[Version, Entry]]:
-        floors = [
-            (Version(entry["floors"][product]), entry) for entry in features if product in entry["floors"]
+    def features(product: str) -> list[Feature]:
+        found = [
+            Feature(entry, product)
+            for entry in facts.catalog.section("features")
+            if product in entry["floors"]
         ]
-        return sorted((pair for pair in floors if pair[0] > version), key=lambda pair: pair[0], reverse=True)
+        return sorted(found, key=lambda feature: feature.floor, reverse=True)
 
     @cache
-    def newest_used(module: Module, product: str, version: Version) -> tuple[Version, Entry, Span] | None:
-        """The newest feature of `module` that `version` lacks."""
-        return next(
-            (
-                (floor, entry, span)
-                for floor, entry in newer_than(product, version)
-                if (span := find_feature(module, entry, product))
-            ),
-            None,
-        )
+    def lacking(product: str, version: Version) -> list[Feature]:
+        return [feature for feature in features(product) if feature.floor > version]
+
+    @cache
+    def newest_lacking(module: Module, product: str, version: Version) -> tuple[Feature, Span] | None:
+        return first_in_use(module, lacking(product, version))
 
     for needs in facts.survey.needs:
-        product = needs.cli.product
-        if product is None:
+        if (product := needs.cli.product) is None:
             continue
-        name, bounds = facts.catalog.product(product).name, needs.stated(CORE)
-        pin = _pinned(needs)
+        name, bounds, pin = facts.catalog.product(product).name, needs.stated(CORE), _pinned(needs)
         for module, calls in needs.modules.items():
             own = [bound for bound in bounds if bound.calls == calls and not bound.recorded_for]
             allowed = (
                 admitted(bound for bound in bounds if bound.calls[: len(calls)] == calls) if own else None
             )
-            if pin and (used := newest_used(module, product, pin[1])):
-                message = (
-                    f"{name} {pin[0]}, which runs this root, lacks {used[1]['syntax']}; that needs {used[0]}."
-                )
-                yield root_finding(
-                    MISSING, needs, used[2], message, f"Raise the pin to {used[0]} or later.", used[1]["id"]
-                )._replace(related=((pin[2], "the pin"),))
-            elif allowed and (used := newest_used(module, product, allowed.floor)):
-                message = (
-                    f'"{written(own[0])}" admits releases of {name} without {used[1]["syntax"]} '
-                    f"({used[2].place}), which needs {used[0]}."
-                )
-                yield bound_finding(FLOOR, needs, own[0], message, f'Require ">= {used[0]}".')._replace(
-                    related=((used[2], used[1]["syntax"]),)
-                )
+            if pin and (used := newest_lacking(module, product, pin.newest)):
+                yield _missing(needs, name, pin, *used)
+            elif allowed and (used := newest_lacking(module, product, allowed.floor)):
+                yield _floor(needs, name, own[0], *used)
 
 
-def _pinned(needs: Needs) -> tuple[str, Version, Span] | None:
-    """The root's pin, or else its exact required_version, with the newest release that it may be."""
+def _missing(needs: Needs, name: str, pin: _Pinned, feature: Feature, span: Span) -> Finding:
+    message = f"{name} {pin.text}, which runs this root, lacks {feature.syntax}; that needs {feature.floor}."
+    finding = root_finding(
+        MISSING, needs, span, message, f"Raise the pin to {feature.floor} or later.", feature.id
+    )
+    return finding._replace(related=((pin.span, "the pin"),))
+
+
+def _floor(needs: Needs, name: str, bound: Bound, feature: Feature, span: Span) -> Finding:
+    message = (
+        f'"{written(bound)}" admits releases of {name} without {feature.syntax} ({span.place}), '
+        f"which needs {feature.floor}."
+    )
+    finding = bound_finding(FLOOR, needs, bound, message, f'Require ">= {feature.floor}".')
+    return finding._replace(related=((span, feature.syntax),))
+
+
+def _pinned(needs: Needs) -> _Pinned | None:
+    """The root's pin, or else its exact required_version."""
     pin = needs.cli.pin
     exact = [
         (written(bound), bound.versions, bound.requirement.span)
@@ -98,11 +105,11 @@ def _pinned(needs: Needs) -> tuple[str, Version, Span] | None:
         [] if needs.root.is_reusable else [(pin.text, pin.versions, pin.span)] if pin else exact
     ):
         if versions.is_one_release:
-            return text, versions.floor, span
+            return _Pinned(text, versions.floor, span)
         if (
             versions
             and versions.ceiling.release[:2] == (versions.floor.major, versions.floor.minor + 1)
             and not versions.ceiling.micro
         ):
-            return text, Version(f"{versions.floor.major}.{versions.floor.minor}.999"), span
+            return _Pinned(text, Version(f"{versions.floor.major}.{versions.floor.minor}.999"), span)
     return None

@@ -5,9 +5,11 @@ one that runs is imported, which keeps the start quick.
 """
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from offing_sarif import about
 from offing_sarif.errors import Exit, OffingError
@@ -25,6 +27,14 @@ COMMANDS = {
     "bundle": "build, inspect and update the data",
     "action": "run as the GitHub action, with inputs from the environment",
 }
+
+
+def run() -> NoReturn:
+    """The program. Most of what a scan builds lives to the end, so collecting it often would be waste."""
+    gc.set_threshold(500_000, 10, 100)
+    code = main()
+    gc.freeze()
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -39,5 +39,7 @@ def run(arguments: argparse.Namespace, log: Log) -> Exit:
         log.info("nothing to change")
     elif arguments.write:
         log.info(f"files changed: {write_edits(analysis.result.repository, edits)}")
+    if any(edit.span.path.endswith((".tm", ".tm.hcl")) for edit in edits):
+        log.info("run `terramate generate` after the change")
     emit(diff)
     return Exit.OK

@@ -43,7 +43,8 @@ def log_warnings(result: ScanResult, log: Log) -> None:
     for problem in result.problems:
         log.warning(f"{problem.path}:{problem.line}: {problem.message}")
     for notice in result.notices:
-        log.warning(notice)
+        for line in [notice] if log.as_json else notice.split("\n"):
+            log.warning(line)
 
 
 @contextmanager

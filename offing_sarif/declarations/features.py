@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from packaging.version import Version
+
 from offing_sarif.bundle.catalog import Entry
 from offing_sarif.declarations.tools import TERRAFORM
 from offing_sarif.estate.modules import Module, is_tofu_file
@@ -14,27 +16,39 @@ from offing_sarif.hcl.outline import Block
 from offing_sarif.source import MalformedError, Span
 
 
-def find_feature(module: Module, feature: Entry, product: str) -> Span | None:
-    """The first place where it is used. Terraform does not read `.tofu` files."""
-    for span in _uses(module, feature):
-        if product != TERRAFORM or not is_tofu_file(span.path):
-            return span
+class Feature:
+    """An entry of the registry, with the word that each way of using it must contain."""
+
+    def __init__(self, entry: Entry, product: str) -> None:
+        self.id: str = entry["id"]
+        self.syntax: str = entry["syntax"]
+        self.floor = Version(entry["floors"][product])
+        self.reads_tofu_files = product != TERRAFORM
+        self._calls = [
+            (name, name[:-1] if name.endswith("*") else f"{name}(") for name in entry.get("calls", ())
+        ]
+        self._paths = [
+            (steps[0].partition(":")[0], steps, steps[-1].partition(":")[2] or steps[-1].strip("*"))
+            for steps in (path.split(".") for path in entry.get("paths", ()))
+        ]
+
+    def uses(self, module: Module, text: str) -> Iterator[Span]:
+        for kind, steps, word in self._paths:
+            if kind in module.by_kind and word in text:
+                yield from _matching(module.by_kind[kind], steps, word)
+        for name, word in self._calls:
+            if word in text and not (name == "optional" and "module_variable_optional_attrs" in text):
+                yield from _calls(module, name, word)
+
+
+def first_in_use(module: Module, features: list[Feature]) -> tuple[Feature, Span] | None:
+    """The first of `features` that the module uses, and where."""
+    text = "\n".join(source.text for source in module.sources) if features else ""
+    for feature in features:
+        for span in feature.uses(module, text):
+            if feature.reads_tofu_files or not is_tofu_file(span.path):
+                return feature, span
     return None
-
-
-def _uses(module: Module, feature: Entry) -> Iterator[Span]:
-    for path in feature.get("paths", ()):
-        steps = path.split(".")
-        blocks = module.by_kind.get(steps[0].partition(":")[0])
-        word = steps[-1].partition(":")[2] or steps[-1].strip("*")
-        if blocks and module.mentions(word):
-            yield from _matching(blocks, steps, word)
-    for name in feature.get("calls", ()):
-        word = name[:-1] if name.endswith("*") else f"{name}("
-        if module.mentions(word) and not (
-            name == "optional" and module.mentions("module_variable_optional_attrs")
-        ):
-            yield from _calls(module, name, word)
 
 
 def _calls(module: Module, name: str, word: str) -> Iterator[Span]:

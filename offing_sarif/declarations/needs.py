@@ -5,6 +5,7 @@ from functools import cache, reduce
 from operator import and_
 from typing import NamedTuple
 
+from offing_sarif import limits
 from offing_sarif.declarations.collector import Collector
 from offing_sarif.declarations.model import Form, Kind, Use, provider_product
 from offing_sarif.declarations.remote_modules import RemoteModule, RemoteModules
@@ -94,6 +95,9 @@ class NeedsReader:
             remote += [(each, "", ()) for each in self._remote.of_unit(root.unit)]
         for module, calls in modules.items():
             address = ".".join(f"module.{call.block.labels[0]}" for call in calls)
+            if len(calls) >= limits.MODULE_DEPTH and module.calls:
+                reason = f"modules nest deeper than the limit of {limits.MODULE_DEPTH}"
+                self._collector.give_up(next(iter(module.calls)).header, reason)
             flavour = TERRAFORM if cli.product == TERRAFORM and module.has_tofu_files else OPENTOFU
             requirements = self._requirements(module, flavour, () if calls else generated)
             bounds += [Bound(requirement, address, calls) for requirement in requirements]

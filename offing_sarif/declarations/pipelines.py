@@ -14,7 +14,7 @@ from offing_sarif.source import Source, Span
 _YAML = (".yml", ".yaml")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)(?::?-[^}]*)?\}|(\w+))")
 _INSTRUCTION = re.compile(
-    r"^[ \t]*(ARG|ENV|FROM|COPY)[ \t]((?:[^\n\\]|\\[ \t]*\r?\n(?:[ \t]*#.*\n)*|\\)*)",
+    r"^[ \t]*(ARG|ENV|FROM|COPY)[ \t]((?:[^\n\\]++|\\[ \t]*\r?\n(?:[ \t]*#.*\n){0,99}|\\){0,9999})",
     re.IGNORECASE | re.MULTILINE,
 )
 _ASSIGNMENT = re.compile(r"""#.*|\b(\w+)=["']?([^\s"'\\]*)|\A\s*(\w+)[ \t]+["']?([^\s"'=\\]+)""")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from enum import Enum
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from packaging.version import Version
@@ -60,7 +61,8 @@ class RemoteModule(NamedTuple):
 class RemoteModules:
     def __init__(self, catalog: Catalog, collector: Collector) -> None:
         self._collector = collector
-        self._floating = [str(glob) for glob in catalog.section("floating_refs")]
+        globs = [str(glob) for glob in catalog.section("floating_refs")]
+        self._is_branch = cache(lambda ref: any(fnmatchcase(ref.lower(), glob) for glob in globs))
         self.releases = {
             package: entry
             for entry in reversed(catalog.section("module_releases"))
@@ -121,7 +123,7 @@ class RemoteModules:
             return RemoteModule(source, caller, Pinning.IMMUTABLE, ref, NONE, span)
         if not re.fullmatch(r"[\w./@+-]{1,100}", ref):
             ref = ""
-        elif any(fnmatchcase(ref.lower(), glob) for glob in self._floating):
+        elif self._is_branch(ref):
             return RemoteModule(source, caller, Pinning.BRANCH, ref, NONE, span)
         elif release := VERSION_REF.fullmatch(ref):
             return RemoteModule(

@@ -87,7 +87,11 @@ def provider_requirements(
         if name not in by_name and name != _BUILT_IN:
             address = provider_address(name)
             by_name[name] = Requirement(address, block.header) if address else None
-        version = block.body.attributes.get("version") if block.kind == "provider" else None
+        version = (
+            block.body.attributes.get("version")
+            if block.kind == "provider" and block.mentions("version")
+            else None
+        )
         if version and (declared := by_name.get(name)):
             legacy.append(stated(declared.subject, version, version.span, Dialect.PROVIDER, collector))
     return [requirement for requirement in (*by_name.values(), *legacy) if requirement]

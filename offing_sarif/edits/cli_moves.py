@@ -38,7 +38,7 @@ def cli_proposals(
             and verdict.declaration.versions
             and verdict.declaration.versions.ceiling < ENDLESS
         ]
-        for group in _groups(capped):
+        for group in _groups(capped, product):
             own = tuple(by_declaration[id(each)] for each in group if id(each) in by_declaration)
             if own:
                 try:
@@ -47,8 +47,8 @@ def cli_proposals(
                     yield Proposal(own, refusal=str(refusal))
 
 
-def _groups(declarations: list[Declaration]) -> list[list[Declaration]]:
-    """Those that share a root move together. A pipeline's pin joins whatever agrees with it today."""
+def _groups(declarations: list[Declaration], product: Product) -> list[list[Declaration]]:
+    """Those that share a root move together. A pipeline's pin joins whatever admits its line."""
     leaders: dict[Hashable, Hashable] = {}
 
     def leader(key: Hashable) -> Hashable:
@@ -56,7 +56,8 @@ def _groups(declarations: list[Declaration]) -> list[list[Declaration]]:
             leaders[key] = key = leaders[leaders[key]]
         return key
 
-    rootless = {each.versions for each in declarations if not any(use.root for use in each.uses)}
+    pins = {each.versions for each in declarations if not any(use.root for use in each.uses)}
+    rootless = [line.versions for line in product.lines if any(line.versions & pin for pin in pins)]
     for number, each in enumerate(declarations):
         roots = [use.root for use in each.uses if use.root]
         for key in (*roots, *(versions for versions in rootless if versions & each.versions)):

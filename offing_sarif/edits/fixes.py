@@ -8,7 +8,7 @@ from offing_sarif.declarations.model import Form, Kind
 from offing_sarif.edits.cli_moves import cli_proposals
 from offing_sarif.edits.proposal import Proposal as Proposal
 from offing_sarif.edits.service_moves import service_proposals
-from offing_sarif.findings import Finding
+from offing_sarif.findings import Edit, Finding
 
 # Past this a result shows only its own edit, or a report would grow with the square of a group.
 _EDITS_PER_RESULT = 20
@@ -38,16 +38,11 @@ def propose(findings: list[Finding], facts: Facts, is_excluded: Callable[[str], 
 
 
 def with_edits(findings: list[Finding], proposals: list[Proposal]) -> Iterator[Finding]:
-    by_fingerprint = {
-        finding.fingerprint: proposal for proposal in proposals for finding in proposal.findings
-    }
+    edits: dict[str, tuple[Edit, ...]] = {}
+    for proposal in proposals:
+        by_place = {(edit.span.source, edit.span.key, edit.span.line): (edit,) for edit in proposal.edits}
+        for finding in proposal.findings:
+            own = by_place.get((finding.span.source, finding.span.key, finding.span.line), ())
+            edits[finding.fingerprint] = proposal.edits if len(proposal.edits) <= _EDITS_PER_RESULT else own
     for finding in findings:
-        proposal = by_fingerprint.get(finding.fingerprint)
-        if proposal is None or not proposal.edits:
-            yield finding
-        elif len(proposal.edits) <= _EDITS_PER_RESULT:
-            yield finding._replace(edits=proposal.edits)
-        else:
-            yield finding._replace(
-                edits=tuple(edit for edit in proposal.edits if edit.span.source is finding.span.source)
-            )
+        yield finding._replace(edits=edits[finding.fingerprint]) if finding.fingerprint in edits else finding

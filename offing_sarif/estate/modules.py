@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import NamedTuple
 
+from offing_sarif import limits
 from offing_sarif.estate.addresses import ModuleSource, SourceKind, parse_source
 from offing_sarif.estate.formats import hcl_file
 from offing_sarif.estate.repository import Repository, join
@@ -54,20 +55,25 @@ class Module:
                 self._add(parsed[1], is_override(name))
 
     def _add(self, body: Body, overrides: bool) -> None:
+        positions = {}
+        if overrides:
+            positions = {
+                (kind, old.labels): n
+                for kind, blocks in self.by_kind.items()
+                for n, old in enumerate(blocks)
+                if old.labels
+            }
         for block in body.children:
             blocks = self.by_kind.setdefault(block.kind, [])
-            same = [n for n, old in enumerate(blocks) if old.labels == block.labels] if overrides else []
-            if same and block.labels:
-                blocks[same[0]] = blocks[same[0]].overridden_by(block)
-            else:
+            position = positions.get((block.kind, block.labels)) if overrides else None
+            if position is None:
                 blocks.append(block)
+            else:
+                blocks[position] = blocks[position].overridden_by(block)
 
     def blocks(self, kind: str, labels: int | None = None) -> list[Block]:
         blocks = self.by_kind.get(kind, [])
         return blocks if labels is None else [block for block in blocks if len(block.labels) == labels]
-
-    def mentions(self, word: str) -> bool:
-        return any(word in source.text for source in self.sources)
 
     @cached_property
     def variables(self) -> dict[str, Block]:
@@ -118,7 +124,7 @@ class Modules(dict[str, Module]):
         chains: dict[Module, tuple[ModuleCall, ...]] = {module: ()}
         queue = [module]
         for caller in queue:
-            for call in caller.calls.values():
+            for call in caller.calls.values() if len(chains[caller]) < limits.MODULE_DEPTH else ():
                 if call.folder is not None and self[call.folder] not in chains:
                     chains[self[call.folder]] = (*chains[caller], call)
                     queue.append(self[call.folder])

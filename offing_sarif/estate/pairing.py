@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from offing_sarif.estate.environments import Environment, VariableFiles
 from offing_sarif.estate.modules import Module
-from offing_sarif.estate.repository import is_within, parent
+from offing_sarif.estate.repository import ancestors, is_within, parent
 from offing_sarif.estate.stages import stage_of
 
 _SHARED = {"common", "global", "globals", "shared", "base", "defaults", "secret", "secrets", "all"}
@@ -104,8 +104,9 @@ def environments(
     """Files of one folder that set the same variables are alternatives; the others are layers under them."""
     shared = [path for path in paths if _is_shared(path, root)]
     by_folder: dict[str, list[str]] = {}
-    for path in [path for path in paths if path not in shared] or paths:
+    for path in [path for path in paths if not _is_shared(path, root)] or paths:
         by_folder.setdefault(parent(path), []).append(path)
+    above_others = {above for folder in by_folder for above in ancestors(folder) if above != folder}
     stacks: list[list[str]] = []
     for folder, siblings in sorted(by_folder.items()):
         counts = Counter(name for path in siblings for name in files[path])
@@ -115,7 +116,7 @@ def environments(
             if all(counts[name] == 1 for name in files[path]) and stage_of(path.rpartition("/")[2]) is None
         ]
         alternatives = [path for path in siblings if path not in layers]
-        if not alternatives and any(other != folder and is_within(other, folder) for other in by_folder):
+        if not alternatives and folder in above_others:
             shared += layers
         else:
             stacks += [[*layers, path] for path in alternatives] or [layers]

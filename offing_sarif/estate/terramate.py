@@ -1,7 +1,7 @@
 """Terramate: finding the global behind a value in generated code."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from offing_sarif.estate.formats import hcl_file
 from offing_sarif.estate.modules import literal
@@ -21,6 +21,7 @@ class Terramate:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._bodies: dict[str, Body | None] = {}
+        self._blocks_in = cache(self._read_folder)
 
     def true_origin(self, span: Span) -> Span:
         """Where the text of `span` is written, if `span` lies in a generated file that agrees with it."""
@@ -47,7 +48,7 @@ class Terramate:
             if name.endswith((".tm", ".tm.hcl"))
         ]
 
-    def _blocks_in(self, folder: str) -> list[Block]:
+    def _read_folder(self, folder: str) -> list[Block]:
         """The blocks of a folder's own files, after those of the files that they import."""
         paths = [path for path in self._paths if parent(path) == folder]
         blocks: list[Block] = []

@@ -23,6 +23,8 @@ TOKEN = re.compile(
 _FOR = re.compile(rf"{BLANK.pattern}for\b{BLANK.pattern}{NAME}{BLANK.pattern}(?:,|in\b)")
 _SEPARATOR = re.compile(rf"{BLANK.pattern}(?:=(?![=>])|:(?!:))[ \t]*")
 _BARE_KEY = re.compile(NAME)
+# Printable ASCII with no quote, backslash or brace: the commonest expression by far.
+_PLAIN_STRING = re.compile(r'"[ !#-\[\]-z|~]*+"')
 _UNARY = re.compile(r"[-!][-!\s]*+")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _ENDS_OPERAND = (OPERAND, ")", "]", "}", ".*", "[*]", "...")
@@ -47,6 +49,9 @@ def unreadable(span: Span, fault: MalformedError) -> Value:
 
 def _parse(span: Span) -> Node:
     text, end = span.source.text, span.end
+    if _PLAIN_STRING.fullmatch(text, span.start, end):
+        inside = Span(span.source, span.start + 1, end - 1, span.key)
+        return Value(inside.text, inside)
     skeleton: list[str] = []
     operands: list[Node] = []
     written = 0

@@ -6,7 +6,7 @@ block     = NAME (STRING | NAME)* "{" body "}"
 """
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 from offing_sarif.hcl.brackets import BLANK, NAME, advance, expression_end, repeated, skip_group
 from offing_sarif.hcl.nodes import Deferred
@@ -15,7 +15,9 @@ from offing_sarif.source import MalformedError, Source, Span
 _GAP = repeated(r"[ \t]++|/\*(?s:.*?)\*/")
 _QUOTED = repeated(r'[^"\\\n]++|\\.')
 _LABEL_RUN = repeated(rf'(?:"{_QUOTED}"|{NAME}){_GAP}')
-_ITEM = re.compile(rf"{BLANK.pattern}({NAME}){_GAP}(?:(=)(?![=>])[ \t]*+|({_LABEL_RUN})\{{)")
+# Most values are a plain string, number or reference that ends its line, and need no further search.
+_PLAIN_VALUE = r'((?:"[^"\\\n{]*+"|[\w.-]++)(?=\r?\n))?'
+_ITEM = re.compile(rf"{BLANK.pattern}({NAME}){_GAP}(?:(=)(?![=>])[ \t]*+{_PLAIN_VALUE}|({_LABEL_RUN})\{{)")
 _LABELS = re.compile(rf'/\*(?s:.*?)\*/|"({_QUOTED})"|({NAME})')
 
 
@@ -94,9 +96,12 @@ def outline(span: Span) -> Body:
     attributes: dict[str, Deferred] = {}
     children = []
     while item := _ITEM.match(text, at, end):
-        name, equals, labels = item.groups()
+        name, equals, plain, labels = item.groups()
         start = item.end()
-        if equals:
+        if plain:
+            at = start
+            attributes[name] = Deferred(Span(source, at - len(plain), at, (*key, name)))
+        elif equals:
             at = expression_end(text, start, end)
             length = len(text[start:at].rstrip())
             if not length:
@@ -104,15 +109,16 @@ def outline(span: Span) -> Body:
             attributes[name] = Deferred(Span(source, start, start + length, (*key, name)))
         else:
             at = skip_group(text, start - 1, end)
-            names = tuple(_labels(labels)) if labels else ()
+            names = _labels(labels) if labels else ()
             children.append(Block(name, names, source, (item.start(1), start, at - 1), key))
     if (at := advance(BLANK, text, at, end)) < end:
         raise MalformedError(_unexpected(text, at), at)
     return Body(attributes, children)
 
 
-def _labels(text: str) -> Iterator[str]:
-    return (quoted or bare for quoted, bare in _LABELS.findall(text) if quoted or bare)
+@lru_cache(maxsize=8192)
+def _labels(text: str) -> tuple[str, ...]:
+    return tuple(quoted or bare for quoted, bare in _LABELS.findall(text) if quoted or bare)
 
 
 def _unexpected(text: str, at: int) -> str:

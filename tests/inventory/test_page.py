@@ -189,10 +189,10 @@ def test_fifty_thousand_rows_are_searched_but_not_drawn(show, saved):
     expect(page.get_by_role("status")).to_have_text("1 of 50,000 uses")
 
 
-@pytest.mark.skipif(not os.environ.get("OFFING_CORPUS"), reason="set OFFING_CORPUS to the corpus folder")
-def test_the_whole_corpus_makes_one_page(show, cli, query, shared, tmp_path):
+def test_scanned_repositories_make_one_page(show, cli, query, shared, project, tmp_path):
+    """The examples, or every repository in the folder that OFFING_CORPUS names."""
     saved = tmp_path / "inventories"
-    for folder in sorted(Path(os.environ["OFFING_CORPUS"]).glob("*+*")):
+    for folder in sorted(Path(os.environ.get("OFFING_CORPUS", project / "examples")).glob("*/")):
         config = shared / "corpus" / "config" / f"{folder.name}.toml"
         flags = [
             "--output",

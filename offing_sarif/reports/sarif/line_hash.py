@@ -17,6 +17,7 @@ _POWERS = [pow(37, exponent, _MODULUS) for exponent in reversed(range(_WINDOW))]
 _END_OF_FILE = "\uffff" + "\0" * _WINDOW
 # Enough for one window, even where CRLF or broken UTF-8 folds several characters into one unit.
 _LOOK_AHEAD = re.compile(rf"(?:[ \t]*+[^ \t]){{0,{4 * _WINDOW}}}[ \t]*")
+_SHORT_FILE = 1_000
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -44,7 +45,7 @@ def line_hashes(source: Source, offsets: Iterable[int]) -> dict[int, str]:
 
 def _units_through(source: Source, last_line_start: int) -> str:
     """One character for each unit, as far as the last window reaches: a plan is one very long line."""
-    reach = _LOOK_AHEAD.match(source.text, last_line_start)
+    reach = _LOOK_AHEAD.match(source.text, last_line_start) if len(source.text) > _SHORT_FILE else None
     text = source.text[: reach.end() if reach else None]
     if source.encoding != "utf-8" or not text.isascii():
         text = _ASTRAL.sub(_surrogates, source.encode(text).decode("utf-8", "replace"))
