@@ -38,34 +38,39 @@ resource "aws_eks_cluster" "main" { version = %s }
 """
 
 
-def measure(command, folder, runs, codes=(0,)):
-    """Median seconds, and the most memory in MB."""
-    seconds, memory = [], 0
+def run_once(command, folder):
+    """Seconds, and the peak memory in MB."""
     environment = os.environ | {"TFLINT_DISABLE_VERSION_CHECK": "1"}
-    for _ in range(runs):
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - start)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in codes:
-            sys.exit(f"{command[0]} exited {process.returncode} in {folder}")
-        memory = max(memory, usage.ru_maxrss * 1024 / 1e6)
-    return statistics.median(seconds), memory
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    # tflint exits 2 when it finds something.
+    if process.returncode not in ((0, 2) if command is TFLINT else (0,)):
+        sys.exit(f"{command[0]} exited {process.returncode} in {folder}")
+    return seconds, usage.ru_maxrss * 1024 / 1e6
+
+
+def measure(commands, folder, runs):
+    """The median seconds and memory of each. They take turns, so that a busy spell slows them all."""
+    rounds = [[run_once(command, folder) for command in commands] for _ in range(runs)]
+    return [
+        [statistics.median(figures) for figures in zip(*own, strict=True)]
+        for own in zip(*rounds, strict=True)
+    ]
 
 
 def against_peers(title, folder, runs):
-    tflint, _ = measure(TFLINT, folder, runs, codes=(0, 1, 2))
-    trivy, _ = measure(TRIVY, folder, min(runs, 3))
+    (tflint, _), (trivy, _), *ours = measure(
+        [TFLINT, TRIVY, OURS, [*OURS, "--format", "sarif"]], folder, runs
+    )
     print(f"{title}: tflint {tflint:.2f} s, trivy {trivy:.2f} s")
-    for name in ("text", "sarif"):
-        ours, memory = measure([*OURS, "--format", name], folder, max(runs, 5))
-        print(
-            f"  {name}: {ours:.2f} s, {memory:.0f} MB; tflint takes {tflint / ours:.2f} times that, "
-            f"trivy {trivy / ours:.1f}"
-        )
+    for name, (seconds, memory) in zip(("text", "sarif"), ours, strict=True):
+        ratios = f"tflint takes {tflint / seconds:.2f} times that, trivy {trivy / seconds:.1f}"
+        print(f"  {name}: {seconds:.2f} s, {memory:.0f} MB; {ratios}")
 
 
 def distinct_copies(estate, target, count):
@@ -87,9 +92,12 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         small = Path(scratch, "small")
         small.mkdir()
-        for title, expression in (("references only", "var.k8s"), ("with a function", "lower(var.k8s)")):
+        for title, expression in (
+            ("flat expressions", "lower(var.k8s)"),
+            ("a nested one", "lower(trimspace(var.k8s))"),
+        ):
             (small / "main.tf").write_text(SMALL % expression)
-            against_peers(f"One small root, {title}", small, 15)
+            against_peers(f"One small root, {title}", small, 11)
         modules = shutil.copytree(
             options.corpus / FABRIC, Path(scratch, "modules"), ignore_dangling_symlinks=True
         )
@@ -97,15 +105,15 @@ def main():
 
         to_sarif = [*OURS, "--format", "sarif"]
         to_sarif += ["--config", options.estate_config.resolve()] if options.estate_config else []
-        floor, _ = measure([sys.executable, "-c", HASHING], options.corpus / ESTATE, 7)
-        once, memory = measure(to_sarif, options.corpus / ESTATE, options.runs)
+        hashing = [sys.executable, "-c", HASHING]
+        (floor, _), (once, memory) = measure([hashing, to_sarif], options.corpus / ESTATE, 7)
         print(
             f"The estate, to SARIF: {once:.2f} s, {memory:.0f} MB; {once / floor:.1f} times hashing it "
             f"({floor:.2f} s)"
         )
         if not options.skip_copies:
             distinct_copies(options.corpus / ESTATE, Path(scratch, "ten"), 10)
-            ten, more = measure(to_sarif, Path(scratch, "ten"), 1)
+            ten, more = run_once(to_sarif, Path(scratch, "ten"))
             print(
                 f"Ten copies: {ten:.1f} s, {more:.0f} MB; {ten / once:.1f} times the time, "
                 f"{more / memory:.1f} times the memory"

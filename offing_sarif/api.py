@@ -8,7 +8,6 @@ from pathlib import Path
 from offing_sarif.options import Options
 from offing_sarif.reports import render as render
 from offing_sarif.result import ScanResult
-from offing_sarif.scan import analyse
 
 StrPath = str | PathLike[str]
 
@@ -32,6 +31,9 @@ def scan_repository(
 
     Raises UsageError for wrong arguments or configuration, and BundleError for a bundle that is refused.
     """
+    # Imported here, so that the command line can catch an interrupt while the pipeline loads.
+    from offing_sarif.scan import analyse
+
     options = Options(
         as_of=as_of,
         warn_days=warn_days,

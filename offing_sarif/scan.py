@@ -8,21 +8,19 @@ from typing import NamedTuple
 
 from offing_sarif.checks import run_checks
 from offing_sarif.checks.facts import Facts
-from offing_sarif.checks.verdicts import judge, unjudged
+from offing_sarif.checks.verdicts import judge
 from offing_sarif.declarations.survey import survey
 from offing_sarif.edits.fixes import Proposal, propose, with_edits
-from offing_sarif.errors import Exit
 from offing_sarif.estate.repository import Repository, find_root
 from offing_sarif.estate.roots import Progress as Progress
 from offing_sarif.estate.roots import read_estate
 from offing_sarif.options import Options
-from offing_sarif.result import Pairing, ScanResult
+from offing_sarif.result import ScanResult
 from offing_sarif.settings import read_data, read_settings
 from offing_sarif.triage.gate import triage
 from offing_sarif.triage.ignores import Ignores
 from offing_sarif.triage.scope import Scope
-
-NOTHING_FOUND = "Nothing to scan was found: no Terraform, OpenTofu or Terragrunt file, version pin or plan."
+from offing_sarif.triage.summary import summarise
 
 
 class Analysis(NamedTuple):
@@ -53,50 +51,11 @@ def analyse(path: Path, options: Options, progress: Progress | None = None) -> A
         triaged = triage(findings, scope, ignores, settings.baseline, settings.least_severity, settings.gate)
         proposals = propose(triaged.shown, facts, scope.excludes)
 
-    verdicts = [
-        each for each in facts.verdicts if scope.holds(each.declaration.origin.path, each.declaration.uses)
-    ]
-    unclassified = {*found.unclassified, *unjudged(facts.verdicts)}
-    problems = [problem for problem in repository.problems() if scope.holds(problem.path)]
-    configured = [source.path for module in estate.modules.values() for source in module.sources]
-    is_empty = not verdicts and not any(
-        map(scope.holds, configured + [r.unit.path for r in estate.roots if r.unit])
+    notices += [*catalog.warnings, *estate.notices, *found.notices, *ignores.notices()]
+    shown = triaged._replace(shown=list(with_edits(triaged.shown, proposals)))
+    return Analysis(
+        summarise(estate, facts, shown, scope, bundle, notices, settings.strict), facts, proposals, scope
     )
-    is_too_little = settings.strict and (is_empty or problems) and triaged.exit_code is Exit.OK
-    result = ScanResult(
-        repository=root,
-        scope=folder,
-        calendar=calendar,
-        bundle=bundle,
-        files_read=sum(not source.fault and scope.holds(source.path) for source in sources),
-        verdicts=tuple(verdicts),
-        findings=tuple(with_edits(triaged.shown, proposals)),
-        hidden=tuple(triaged.hidden),
-        ignored=tuple(triaged.ignored),
-        unclassified=tuple(
-            sorted(
-                (each for each in unclassified if scope.holds(each.span.path)),
-                key=lambda each: (each.span.order, each.reason),
-            )
-        ),
-        problems=tuple(problems),
-        pairings=tuple(
-            Pairing(r.folder, e.name, e.files, e.inferred)
-            for r in estate.roots
-            for e in r.environments
-            if e.name and e.files and scope.holds(r.folder)
-        ),
-        notices=(
-            *[NOTHING_FOUND] * is_empty,
-            *notices,
-            *catalog.warnings,
-            *estate.notices,
-            *found.notices,
-            *ignores.notices(),
-        ),
-        exit_code=Exit.STRICT if is_too_little else triaged.exit_code,
-    )
-    return Analysis(result, facts, proposals, scope)
 
 
 @contextmanager

@@ -165,11 +165,7 @@ def _invalid(needs: Needs) -> Iterator[Finding]:
 
 
 def _pin_excluded(needs: Needs, bounds: list[Bound], facts: Facts) -> Iterator[Finding]:
-    pin = needs.cli.pin
-    # A reusable module is run by its callers' CLI, not by a pin somewhere above it.
-    if pin is None or (
-        needs.root.is_reusable and (pin.span.path.rpartition("/")[0] or ".") != needs.root.folder
-    ):
+    if (pin := needs.pin) is None:
         return
     for bound in bounds:
         if not pin.versions & bound.versions:

@@ -95,15 +95,13 @@ def _floor(needs: Needs, name: str, bound: Bound, feature: Feature, span: Span) 
 
 def _pinned(needs: Needs) -> _Pinned | None:
     """The root's pin, or else its exact required_version."""
-    pin = needs.cli.pin
+    pin = needs.pin
     exact = [
         (written(bound), bound.versions, bound.requirement.span)
         for bound in needs.stated(CORE)
         if bound.versions.is_one_release
     ]
-    for text, versions, span in (
-        [] if needs.root.is_reusable else [(pin.text, pin.versions, pin.span)] if pin else exact
-    ):
+    for text, versions, span in [(pin.text, pin.versions, pin.span)] if pin else exact:
         if versions.is_one_release:
             return _Pinned(text, versions.floor, span)
         if (

@@ -132,7 +132,7 @@ def _what_follows(product: Product, status: Status, line: Line, today: date) -> 
     if status is Status.END_OF_LIFE or line.life_ends == line.support_ends:
         return
     if phase and not line.own_file:
-        yield f"{'After that day' if status is Status.ENDING_SOON else 'Since then'} {phase}."
+        yield f"{'After that day' if status is Status.ENDING_SOON else 'Now'} {phase}."
     if (isinstance(line.life_ends, date) and line.life_ends != line.next_deadline(today)) or (
         status is Status.END_OF_SUPPORT and line.life_ends
     ):

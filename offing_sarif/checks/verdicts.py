@@ -1,11 +1,11 @@
 """The status of each declaration on the day of the scan."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from offing_sarif.bundle.catalog import Catalog
 from offing_sarif.bundle.lifecycle import Calendar, Status
-from offing_sarif.declarations.model import Declaration, Kind, Unclassified
+from offing_sarif.declarations.model import Declaration, Kind, Unclassified, Use
 from offing_sarif.declarations.needs import Needs, admitted
 from offing_sarif.declarations.requirements import CORE
 from offing_sarif.declarations.survey import Survey
@@ -64,7 +64,7 @@ def loses_a_digit(declaration: Declaration) -> bool:
     return declaration.kind is Kind.SERVICE or not origin.text.endswith(".0")
 
 
-def unjudged(verdicts: list[Verdict]) -> Iterator[Unclassified]:
+def unjudged(verdicts: list[Verdict]) -> Iterator[tuple[Unclassified, Iterable[Use]]]:
     """Versions for which the data has no verdict. An open range is not one: it leaves nothing to judge."""
     for declaration, product, status, _ in verdicts:
         is_pinned_cli = declaration.kind is Kind.CLI and PLAIN_PIN.fullmatch(declaration.version.lstrip("= "))
@@ -75,6 +75,6 @@ def unjudged(verdicts: list[Verdict]) -> Iterator[Unclassified]:
         ):
             what = f"version {declaration.version} of {product.name}" if product.lines else product.name
             yield from (
-                Unclassified(use.span, f"the data has no support dates for {what}")
+                (Unclassified(use.span, f"the data has no support dates for {what}"), [use])
                 for use in declaration.uses
             )

@@ -1,5 +1,7 @@
 """Gathering what the readers find: one declaration per origin, with all its uses."""
 
+from collections.abc import Iterable
+
 from offing_sarif.declarations.model import Declaration, Form, Kind, Unclassified, Use
 from offing_sarif.estate.terramate import Terramate
 from offing_sarif.source import Source, Span
@@ -10,7 +12,7 @@ class Collector:
     def __init__(self, terramate: Terramate) -> None:
         self._terramate = terramate
         self._uses: dict[tuple[str, Kind, Form, str, VersionSet, Span], dict[Use, None]] = {}
-        self._unclassified: dict[Unclassified, None] = {}
+        self._unclassified: dict[Unclassified, set[Use]] = {}
         self._origins: dict[Source, set[Span]] = {}
         self.notices: list[str] = []
 
@@ -24,8 +26,8 @@ class Collector:
     def has_origin_in(self, span: Span) -> bool:
         return any(span.start <= origin.start < span.end for origin in self._origins.get(span.source, ()))
 
-    def give_up(self, span: Span, reason: str) -> None:
-        self._unclassified[Unclassified(span, reason)] = None
+    def give_up(self, span: Span, reason: str, *uses: Use) -> None:
+        self._unclassified.setdefault(Unclassified(span, reason), set()).update(uses)
 
     def declarations(self) -> list[Declaration]:
         """A file that proved malformed along the way gives no partial result."""
@@ -36,5 +38,5 @@ class Collector:
         ]
         return sorted(found, key=lambda each: (each.origin.order, each.product, each.version))
 
-    def unclassified(self) -> list[Unclassified]:
-        return [each for each in self._unclassified if not each.span.source.fault]
+    def unclassified(self) -> list[tuple[Unclassified, Iterable[Use]]]:
+        return [(each, uses) for each, uses in self._unclassified.items() if not each.span.source.fault]

@@ -19,9 +19,9 @@ from offing_sarif.declarations.requirements import (
 )
 from offing_sarif.declarations.tool_files import ToolFiles
 from offing_sarif.declarations.toolchain import Cli, Toolchain
-from offing_sarif.declarations.tools import CLIS, OPENTOFU, TERRAFORM, Tools
+from offing_sarif.declarations.tools import CLIS, OPENTOFU, TERRAFORM, Pin, Tools
 from offing_sarif.estate.modules import Module, ModuleCall, is_tofu_file
-from offing_sarif.estate.repository import join
+from offing_sarif.estate.repository import join, parent
 from offing_sarif.estate.roots import LOCK_FILE, Estate, Root
 from offing_sarif.estate.units import Unit
 from offing_sarif.hcl.outline import Block
@@ -55,6 +55,12 @@ class Needs(NamedTuple):
     modules: dict[Module, tuple[ModuleCall, ...]]
     # False if a file or a generated part could not be read, so that what seems missing may be there.
     is_whole: bool
+
+    @property
+    def pin(self) -> Pin | None:
+        """A reusable module is run by its callers' CLI, not by a pin somewhere above it."""
+        pin = self.cli.pin
+        return None if pin and self.root.is_reusable and parent(pin.span.path) != self.root.folder else pin
 
     def stated(self, subject: str) -> list[Bound]:
         return [bound for bound in self.bounds.get(subject, ()) if bound.requirement.constraint]
@@ -145,7 +151,7 @@ class NeedsReader:
             if pin and product == CORE:
                 found.append(Requirement(CORE, pin.span, Constraint(pin.text, pin.versions)))
             elif pin:
-                self._tools.declare(pin, unit.path.rpartition("/")[0] or ".")
+                self._tools.declare(pin, parent(unit.path))
         return found
 
     def _declare(self, bound: Bound, root: Root, cli: Cli) -> bool:

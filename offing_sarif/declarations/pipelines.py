@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from offing_sarif.declarations.tools import CLIS, TERRAFORM, Tools
 from offing_sarif.declarations.workflows import Workflow
-from offing_sarif.estate.formats import yaml_file
+from offing_sarif.estate.formats import lines_file, yaml_file
 from offing_sarif.estate.repository import Repository, join
 from offing_sarif.hcl.values import Value, children, member
 from offing_sarif.source import Source, Span
@@ -25,7 +25,7 @@ def read_pipelines(repository: Repository, tools: Tools) -> None:
     for folder, name in repository.files():
         lower = name.lower()
         if lower.startswith(("dockerfile", "containerfile")) or lower.endswith(".dockerfile"):
-            if source := repository.read(join(folder, name)):
+            if source := repository.parse(join(folder, name), lines_file):
                 _dockerfile(source, tools)
         elif lower.endswith(_YAML) and (reader := _reader_of(folder, lower.rpartition(".")[0])):
             path = join(folder, name)

@@ -69,7 +69,7 @@ def record(reading: Reading, form: Form, use: Use, catalog: Catalog, collector: 
     if isinstance(value.data, Unknown) or isinstance(product, Unknown):
         unknown = value.data if isinstance(value.data, Unknown) else product
         assert isinstance(unknown, Unknown)
-        collector.give_up(use.span, unknown.reason)
+        collector.give_up(use.span, unknown.reason, use)
         return
     text, known = plain_text(value) or "", catalog.product(product)
     versions = known.versions_named(text)
@@ -79,7 +79,7 @@ def record(reading: Reading, form: Form, use: Use, catalog: Catalog, collector: 
             if text.lower() in ("latest", "-")
             else f"its value is not a version of {known.name}"
         )
-        collector.give_up(use.span, cause)
+        collector.give_up(use.span, cause, use)
         return
     origin = value.origin if value.origin and value.origin.path else use.span
     control_plane = reading.control_plane if known.versions_named(reading.control_plane or "") else None

@@ -178,7 +178,7 @@ class _Walk:
 
     def _record(self, readings: list[Reading] | Unknown, use: Use) -> None:
         if isinstance(readings, Unknown):
-            self._services.collector.give_up(use.span, readings.reason)
+            self._services.collector.give_up(use.span, readings.reason, use)
             return
         for reading in readings:
             record(reading, Form.VALUE, use, self._services.catalog, self._services.collector)

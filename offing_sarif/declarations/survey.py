@@ -1,12 +1,13 @@
 """Running every reader over an estate."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from offing_sarif.bundle.catalog import Catalog
 from offing_sarif.config import Config
 from offing_sarif.declarations.collector import Collector
 from offing_sarif.declarations.consumers import Consumers
-from offing_sarif.declarations.model import Declaration, Unclassified
+from offing_sarif.declarations.model import Declaration, Unclassified, Use
 from offing_sarif.declarations.needs import Needs, NeedsReader
 from offing_sarif.declarations.pipelines import read_pipelines
 from offing_sarif.declarations.plans import Plans
@@ -24,7 +25,7 @@ from offing_sarif.source import Span
 
 class Survey(NamedTuple):
     declarations: list[Declaration]
-    unclassified: list[Unclassified]
+    unclassified: list[tuple[Unclassified, Iterable[Use]]]
     needs: list[Needs]
     job_images: list[tuple[Image, Span]]
     remote_modules: RemoteModules

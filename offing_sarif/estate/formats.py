@@ -14,10 +14,13 @@ from offing_sarif.source import MalformedError, Source, Span
 def hcl_file(source: Source) -> Body:
     if source.path.endswith(".json"):
         return outline_json(source)
-    text = source.text
-    if "\r" in text and "\n" not in text:
-        raise MalformedError("its lines end in a bare carriage return, which Terraform refuses")
-    return outline(Span(source, 0, len(text)))
+    return outline(Span(source, 0, len(lines_file(source).text)))
+
+
+def lines_file(source: Source) -> Source:
+    if "\r" in source.text and "\n" not in source.text:
+        raise MalformedError("its lines end in a bare carriage return, which its own tool does not read")
+    return source
 
 
 def json_file(source: Source) -> Value:

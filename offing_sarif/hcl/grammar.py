@@ -4,9 +4,10 @@ A skeleton has OPERAND in place of each operand. So the slow grammar sees each s
 often it recurs, and never meets the strings, heredocs and comments that it misreads.
 """
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from offing_sarif import limits
@@ -15,10 +16,27 @@ from offing_sarif.hcl.values import Value
 from offing_sarif.source import MalformedError, Source, Span
 
 OPERAND = "x"
+_CALL = re.compile(r"x \( (x (, x ){0,9})?\)")
+_LOOKUP = re.compile(r"x( \[ x \]| \.x){1,9}")
 _ELEMENT = Reference((ELEMENT,), Span(Source("", ""), 0, 0))
 
 
 def build(skeleton: str, operands: list[Node]) -> Node:
+    return _flat(skeleton, operands) or by_grammar(skeleton, operands)
+
+
+def _flat(skeleton: str, operands: list[Node]) -> Node | None:
+    """The commonest shapes have no nesting. Loading the grammar for them would double a small scan."""
+    if skeleton == "x ? x : x":
+        return Conditional(*operands)
+    if skeleton in ("x == x ? x : x", "x != x ? x : x"):
+        return Conditional(Operation(skeleton[2:4], tuple(operands[:2])), *operands[2:])
+    if _CALL.fullmatch(skeleton):
+        return Call(_name(iter(operands)), tuple(operands[1:]))
+    return reduce(Index, operands) if _LOOKUP.fullmatch(skeleton) else None
+
+
+def by_grammar(skeleton: str, operands: list[Node]) -> Node:
     tree = _tree(skeleton)
     if tree is None:
         raise MalformedError("its syntax is not understood")

@@ -203,3 +203,22 @@ def test_yaml_aliases_do_not_multiply(scan):
 def test_a_pattern_cannot_backtrack(scan):
     expression = f'can(regex("^(a+)+$", "{"a" * 80}!")) ? "1.20" : "1.29"'
     assert declared(scan({"main.tf": eks(expression)})) == ["1.29 main.tf:2"]
+
+
+def test_what_a_root_in_path_cannot_know_is_listed_though_its_module_is_outside(scan):
+    files = {
+        "live/main.tf": call("m", "../m", "v = data.a.b.c"),
+        "m/main.tf": 'variable "v" {}\n' + eks("var.v"),
+    }
+    assert "data source" in reasons(scan(files, "live"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("Dockerfile", b"FROM x\rARG TERRAFORM_VERSION=1.5.7", "carriage return"),
+        ("atlantis.yaml", b"# \xe9\nterraform_version: 1", "YAML forbids"),
+    ],
+)
+def test_a_form_that_the_files_own_tool_refuses_is_named(scan, name, content, cause):
+    assert cause in problems(scan({name: content}))[name]
