@@ -51,6 +51,7 @@ def _may_pin(source: Source, tools: Tools) -> bool:
         for prefix in entry.get("prefixes", ())
         for end in ("version", "cli")
     ]
+    words += [f"_{name}@" for entry in tools.entries for name in entry.get("names", ())]
     images = [
         glob.strip("*").replace("-", "_")
         for entry in tools.entries
@@ -85,15 +86,26 @@ def _gitlab(document: Value, tools: Tools) -> None:
         return {name: span for name, span in spans.items() if span}
 
     shared = variables(document)
+    in_images: set[Span | None] = set()
+    named: list[tuple[str, Span]] = []
     for job in (document, *(job for name, job in children(document) if name != "variables")):
         image = member(job, "image")
         if span := _written(image) or _written(member(image, "name")):
-            _image(span, shared | variables(job), tools, is_job=True)
+            in_images.add(_image(span, shared | variables(job), tools, is_job=True))
+        named += variables(job).items()
+    _declare_variables([(name, span) for name, span in named if "$" not in span.text], in_images, tools)
+
+
+def _declare_variables(named: list[tuple[str, Span]], in_images: set[Span | None], tools: Tools) -> None:
+    """One such as TERRAFORM_VERSION is a pin, unless an image's tag has declared it already."""
+    for name, span in named:
+        if span not in in_images and span.text and (product := tools.of_variable(name, span.source.text)):
+            tools.declare_in_pipeline(product, span.text, span)
 
 
 def _dockerfile(source: Source, tools: Tools) -> None:
     variables: dict[str, Span] = {}
-    in_images: set[Span] = set()
+    in_images: set[Span | None] = set()
     named: list[tuple[str, Span]] = []
     for instruction in _INSTRUCTION.finditer(source.text):
         keyword, offset = instruction[1].upper(), instruction.start(2)
@@ -104,14 +116,12 @@ def _dockerfile(source: Source, tools: Tools) -> None:
                 source, offset + word.start(word.lastindex), offset + word.end(word.lastindex), (keyword,)
             )
             if keyword in ("FROM", "COPY"):
-                in_images.add(_image(span, variables, tools, is_job=False) or span)
+                in_images.add(_image(span, variables, tools, is_job=False))
             elif "$" not in span.text:
                 name = word[1] or word[3]
                 variables[name] = span = span._replace(key=(name,))
                 named.append((name, span))
-    for name, span in named:
-        if span not in in_images and (product := tools.of_variable(name, source.text)):
-            tools.declare_in_pipeline(product, span.text, span)
+    _declare_variables(named, in_images, tools)
 
 
 def _image(span: Span, variables: Mapping[str, Span], tools: Tools, *, is_job: bool) -> Span | None:

@@ -12,6 +12,7 @@ _EXPRESSION = re.compile(r"\s*\$\{\{(.*)\}\}\s*", re.DOTALL)
 _TERM = re.compile(r"'([^']*)'|(env|inputs|github\.event\.inputs|matrix)\.([\w-]+)")
 _UNKNOWN = Value(Unknown("it is set only when the workflow runs"))
 _INSTALLER = re.compile(r"\./|(?!hashicorp/|opentofu/)(?=.*(?:terra|tofu)).*(?:setup|install)")
+_SETUP = re.compile(r"/(?:setup|install)-([a-z]+)@")
 _INDIRECTIONS = 4
 
 
@@ -31,7 +32,8 @@ class Workflow:
         ]
         for step, job in places:
             for name, value in children(member(step, "with")):
-                self._pin(name, value, step, job)
+                action = _SETUP.search(str(member(step, "uses").data)) if name == "version" else None
+                self._pin(f"{action[1]}_version" if action else name, value, step, job)
         # A variable that no input takes is a pin if a script or an installer can read it.
         scripts = "\n".join(str(member(step, "run").data) for step, _ in places)
         has_installer = any(_INSTALLER.match(str(member(step, "uses").data)) for step, _ in places)

@@ -73,7 +73,9 @@ class BlockObject(Record):
             attributes = block.body.attributes
             iterator = attributes["iterator"].span.text if "iterator" in attributes else name
             if "for_each" in attributes:
-                for key, element in _elements(lazily(attributes["for_each"], self.context).force()):
+                for key, element in _elements(
+                    self.context.scope.worlds, lazily(attributes["for_each"], self.context).force()
+                ):
                     inner = self.context.binding({iterator: Value({"key": key, "value": element})})
                     found += [(content, inner) for content in block.body.blocks("content")]
         return Value([Value(BlockObject(block, context, self.address)) for block, context in found])
@@ -193,7 +195,7 @@ class Instance(Scope):
         if "for_each" in attributes:
             collection = lazily(attributes["for_each"], self._context).force()
             instances: dict[str, Lazy] = {}
-            for key, element in _elements(collection, keyed=True):
+            for key, element in _elements(self.worlds, collection, keyed=True):
                 each = Value({"key": key, "value": element})
                 if isinstance(key.data, Unknown):
                     return Value(
@@ -253,18 +255,13 @@ def is_on(worlds: Worlds, switch: Value) -> bool:
         return True
 
 
-def _elements(collection: Value, *, keyed: bool = False) -> list[tuple[Value, Lazy]]:
+def _elements(worlds: Worlds, collection: Value, *, keyed: bool = False) -> list[tuple[Value, Lazy]]:
     """What `for_each` goes through. An unknown collection has one unknown element."""
     if collection.data is None:
         return []
-    if not isinstance(collection.data, list | dict):
-        reason = (
-            collection.data.reason
-            if isinstance(collection.data, Unknown)
-            else "its for_each is only partly known"
-        )
-        unknown = Value(Unknown(reason))
-        return [(unknown, unknown)]
+    if not isinstance(data := collection.data, list | dict):
+        unknown = data if isinstance(data, Unknown) else Unknown("its for_each is only partly known")
+        return [(worlds.following(unknown, "each.key"), worlds.following(unknown, "each.value"))]
     found = entries(collection)
     if keyed and isinstance(collection.data, list) and not isinstance(collection.data, Members):
         # A set whose order could not be worked out is held as a list.

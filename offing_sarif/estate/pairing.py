@@ -10,6 +10,7 @@ from offing_sarif.estate.repository import ancestors, is_within, parent
 from offing_sarif.estate.stages import stage_of
 
 _SHARED = {"common", "global", "globals", "shared", "base", "defaults", "secret", "secrets", "all"}
+_VERSION_NAME = re.compile(r"version|runtime|k8s", re.IGNORECASE)
 _NOT_DEPLOYED = {"example", "examples", "sample", "samples", "template", "tests"}
 
 
@@ -57,7 +58,11 @@ def _best_roots(path: str, declaring: Mapping[str, list[str]]) -> list[str]:
     if complete and not _is_shared(path, "."):
         return complete
     covered = sum(not set(roots).isdisjoint(near) for roots in declaring.values())
-    return near if 2 * covered >= len(declaring) else []
+    if 2 * covered >= len(declaring):
+        return near
+    # A file that is mostly for other code still overrides the version that it sets.
+    versioned = {root for name, roots in declaring.items() if _VERSION_NAME.search(name) for root in roots}
+    return [root for root in near if root in versioned]
 
 
 def _naming(path: str, root: str) -> int:

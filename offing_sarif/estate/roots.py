@@ -9,7 +9,7 @@ from offing_sarif.estate.atmos import find_stacks
 from offing_sarif.estate.environments import VARIABLE_FILES, Environment, VariableFiles, is_automatic
 from offing_sarif.estate.modules import ENDINGS, Module, Modules
 from offing_sarif.estate.pairing import environments, is_for_show, pair
-from offing_sarif.estate.repository import Repository, join
+from offing_sarif.estate.repository import Repository, is_within, join
 from offing_sarif.estate.terragrunt import Terragrunt
 from offing_sarif.estate.units import Unit, find_units
 from offing_sarif.hcl.functions.files import matches_glob
@@ -55,19 +55,22 @@ def read_estate(repository: Repository, config: Config, progress: Progress) -> E
     for folder, environment in find_stacks(repository):
         stacks.setdefault(folder, []).extend([environment] if environment else [])
     driven = {unit.folder for unit in units} | stacks.keys()
-    called = {
-        call.folder
-        for module in walked.values()
+    calls = {
+        (folder, call.folder)
+        for folder, module in walked.items()
         for call in module.calls.values()
-        if call.folder != module.folder
+        if call.folder
     }
+    called = {callee for caller, callee in calls if callee != caller}
+    # A module that only its own examples call may be deployed as well.
+    shared = {callee for caller, callee in calls if not is_within(caller, callee)}
     settings = {folder: _settings(config, folder) for folder in walked}
     loose = [
         join(folder, name)
         for folder, name in repository.files()
         if name.endswith(VARIABLE_FILES) and not (is_automatic(name) and folder in walked)
     ]
-    inferable = {folder for folder in walked.keys() - called - driven if "var_files" not in settings[folder]}
+    inferable = {folder for folder in walked.keys() - shared - driven if "var_files" not in settings[folder]}
     named = {
         path for entry in config.tables("roots") for path in _matching(loose, entry.get("var_files", ()))
     }

@@ -13,7 +13,7 @@ from offing_sarif import limits
 from offing_sarif.versions.constraints import Dialect, parse_constraint
 from offing_sarif.versions.sets import EVERY, InvalidVersionsError, VersionSet, after, between, starting_with
 
-_NUMBERS = r"v?(\d{1,9}(?:\.\d{1,9}){0,2})"
+_NUMBERS = r"[vV]?(\d{1,9}(?:\.\d{1,9}){0,2})"
 PLAIN_PIN = re.compile(_NUMBERS + r"(?:(?:\.[xX*]){1,2}|-[a-z][\w.-]{0,24})?", re.ASCII)
 _NPM_PART = re.compile(r"([<>]=?|[=~^]|)" + _NUMBERS + r"(?:\.[xX*]){0,2}", re.ASCII)
 

@@ -60,6 +60,10 @@ def step(value, top="", job=""):
             '[tools]\n# terraform = "1.6.6"\n"aqua:hashicorp/terraform" = { version = "1.6.6" }',
             ["1.6.6:3"],
         ),
+        (WORKFLOW, "jobs: {a: {steps: [{uses: x/setup-terraform@v1, with: {version: 1.6.6}}]}}", ["1.6.6:1"]),
+        (WORKFLOW, "jobs: {a: {steps: [{uses: x/setup-helm@v1, with: {version: 1.6.6}}]}}", []),
+        (".gitlab-ci.yml", "variables: {TERRAFORM_VERSION: 1.6.6}", ["1.6.6:1"]),
+        (".terraform-version", "V1.6.6", ["V1.6.6:1"]),
         ("atlantis.yaml", "projects:\n  - dir: .\n    terraform_version: 1.10", ["1.10:3"]),
     ],
 )

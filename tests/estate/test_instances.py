@@ -151,3 +151,8 @@ def test_ignore_changes_is_said_and_gets_no_fix(scan, cli, ignored):
     run = scan({"main.tf": eks('"1.32"', f"lifecycle {{\n ignore_changes = {ignored}\n}}")})
     assert "running version may differ" in message(run, "amazon-eks")
     assert cli("fix", "--as-of", "2026-12-25").out == ""
+
+
+def test_the_key_of_an_unknown_for_each_takes_each_entry(scan):
+    text = 'locals { m = { a = "1.29" } }\n' + eks("local.m[each.key]", "for_each = data.x.y.z")
+    assert declared(scan({"main.tf": text})) == ["1.29 main.tf:1"]

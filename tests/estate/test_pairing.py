@@ -90,3 +90,14 @@ def test_an_unreadable_file_is_named_and_its_root_is_scanned(scan, content, caus
     assert [(each["path"], cause in each["message"]) for each in run.json["problems"]] == [
         ("terraform.tfvars", True)
     ]
+
+
+@pytest.mark.parametrize("path", ["infra/env/prod.tfvars", "envs/prod/terraform.tfvars"])
+def test_a_file_that_is_mostly_for_other_code_still_overrides_the_version(scan, path):
+    assert declared(scan({"infra/main.tf": ROOT, path: 'k8s = "1.29"\na = 1\nb = 2'})) == [f"1.29 {path}:1"]
+
+
+def test_a_root_that_its_own_example_calls_keeps_its_environments(scan):
+    example = 'module "m" {\n source = "../.."\n k8s = "1.36"\n}'
+    run = scan({"main.tf": ROOT, "env/prod.tfvars": 'k8s = "1.29"', "examples/a/main.tf": example})
+    assert declared(run) == ["1.29 env/prod.tfvars:1", "1.36 examples/a/main.tf:3"]
