@@ -62,3 +62,9 @@ def described(bound: Bound) -> str:
         return f"{written(bound)} (in {remote.source.package} {remote.version}, called as {bound.address})"
     through = f", through {bound.address}" if bound.address else ""
     return f"{written(bound)} ({bound.requirement.span.place}{through})"
+
+
+def requiring_aws(constraint: str) -> str:
+    """For the examples of rules."""
+    entry = f'aws = {{ source = "hashicorp/aws", version = "{constraint}" }}'
+    return f"terraform {{\n  required_providers {{\n    {entry}\n  }}\n}}"

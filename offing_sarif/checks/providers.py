@@ -6,16 +6,12 @@ from datetime import date
 from packaging.version import Version
 
 from offing_sarif.bundle.catalog import Entry
-from offing_sarif.checks.facts import VALIDATE, Facts, root_finding
+from offing_sarif.checks.facts import VALIDATE, Facts, requiring_aws, root_finding
 from offing_sarif.declarations.needs import Needs, admitted
 from offing_sarif.declarations.requirements import Requirement
 from offing_sarif.findings import Finding, Rule, Severity
 from offing_sarif.versions.sets import ENDLESS
 
-_REQUIRED = (
-    'terraform {{\n  required_providers {{\n    aws = {{ source = "hashicorp/aws", version = "{}" }}\n'
-    "  }}\n}}"
-)
 ARCHIVED = Rule(
     "provider/archived",
     Severity.MEDIUM,
@@ -38,7 +34,7 @@ WITHDRAWN = Rule(
     "Its vendor took this release off the registry, so a fresh `init` cannot install it.",
     ("Move to the next release, then run `terraform init -upgrade`.",),
     VALIDATE,
-    example=_REQUIRED.format("6.1.0"),
+    example=requiring_aws("6.1.0"),
 )
 SUPERSEDED = Rule(
     "provider/superseded-major",
@@ -53,7 +49,7 @@ SUPERSEDED = Rule(
         "Raise the constraint, then run `terraform init -upgrade`.",
     ),
     VALIDATE,
-    example=_REQUIRED.format("~> 5.0"),
+    example=requiring_aws("~> 5.0"),
 )
 RULES = (ARCHIVED, WITHDRAWN, SUPERSEDED)
 

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 
-from offing_sarif.checks.facts import VALIDATE, Facts, bound_finding, name_of, written
+from offing_sarif.checks.facts import VALIDATE, Facts, bound_finding, name_of, requiring_aws, written
 from offing_sarif.declarations.needs import Bound, Needs, admitted
 from offing_sarif.declarations.requirements import CORE
 from offing_sarif.findings import Finding, Rule, Severity
 from offing_sarif.source import Span
 from offing_sarif.versions.sets import ENDLESS, VersionSet, after, padded
 
-_MODULE = (
-    "# modules/queue/versions.tf\nterraform {{\n  required_providers {{\n"
-    '    aws = {{ source = "hashicorp/aws", version = "{}" }}\n  }}\n}}'
-)
+_IN_A_MODULE = "# modules/queue/versions.tf\n"
 DISJOINT = Rule(
     "constraint/disjoint-modules",
     Severity.INFO,
@@ -20,7 +17,7 @@ DISJOINT = Rule(
     "Their constraints have no version in common, so the first root that calls both will fail `init`.",
     ("Bring the module with the lower cap up to date.",),
     VALIDATE,
-    example='# modules/network asks for "~> 6.0"\n' + _MODULE.format("~> 5.0"),
+    example='# modules/network asks for "~> 6.0"\n' + _IN_A_MODULE + requiring_aws("~> 5.0"),
 )
 NO_UPPER_BOUND = Rule(
     "constraint/no-upper-bound",
@@ -29,7 +26,7 @@ NO_UPPER_BOUND = Rule(
     "A new major may remove what the module uses, and its callers would learn that from a failing plan.",
     ("Cap it below the first major that it has not been tested with.",),
     VALIDATE,
-    example=_MODULE.format(">= 6.0"),
+    example=_IN_A_MODULE + requiring_aws(">= 6.0"),
 )
 TOO_TIGHT = Rule(
     "constraint/too-tight-for-module",
@@ -41,7 +38,7 @@ TOO_TIGHT = Rule(
     ),
     ("State the oldest version that works, and cap only the major.",),
     VALIDATE,
-    example=_MODULE.format("6.28.0"),
+    example=_IN_A_MODULE + requiring_aws("6.28.0"),
 )
 RULES = (DISJOINT, NO_UPPER_BOUND, TOO_TIGHT)
 

@@ -1,5 +1,6 @@
 """What one module requires of the CLI and of providers, and what a lock file holds."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
@@ -83,7 +84,7 @@ def provider_requirements(
     }
     by_name = {name: _entry(name, entry, collector) for name, entry in entries.items() if name != _BUILT_IN}
     legacy = []
-    for name, block in _providers_used(module, by_name) if module else ():
+    for name, block in _providers_used(module) if module else ():
         if name not in by_name and name != _BUILT_IN:
             address = provider_address(name)
             by_name[name] = Requirement(address, block.header) if address else None
@@ -114,14 +115,17 @@ def _entry(name: str, entry: Deferred, collector: Collector) -> Requirement | No
     return Requirement(address, source.origin if source and source.origin else entry.span)
 
 
-def _providers_used(module: Module, declared: dict[str, Requirement | None]) -> Iterator[tuple[str, Block]]:
+def _providers_used(module: Module) -> Iterator[tuple[str, Block]]:
     yield from ((block.labels[0], block) for block in module.blocks("provider", 1))
     for kind in ("resource", "data", "ephemeral"):
         for block in module.blocks(kind, 2):
-            name = block.labels[0].partition("_")[0]
-            if name not in declared:
-                chosen = block.body.attributes.get("provider") if block.mentions("provider") else None
-                yield chosen.span.text.strip('"').partition(".")[0] if chosen else name, block
+            chosen = block.body.attributes.get("provider") if block.mentions("provider") else None
+            name = (
+                re.split(r"[.\[]", chosen.span.text.strip('"'))[0]
+                if chosen
+                else block.labels[0].partition("_")[0]
+            )
+            yield name, block
 
 
 def read_lock(repository: Repository, path: str, collector: Collector) -> dict[str, Lock]:

@@ -1,5 +1,6 @@
 """Moving a CLI: its pins, its constraints and the pipelines that install it, all to one release."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 
 from packaging.version import Version
@@ -25,6 +26,8 @@ def cli_proposals(
             yield Proposal((finding,), refusal="it is in a plan file, which Terraform writes")
         else:
             by_declaration[id(finding.verdict.declaration)] = finding
+    clis = Counter(each.origin for each, *_ in facts.verdicts if each.kind is Kind.CLI)
+    shared = {origin for origin, count in clis.items() if count > 1}
     for product in dict.fromkeys(
         finding.verdict.product for finding in by_declaration.values() if finding.verdict
     ):
@@ -42,6 +45,8 @@ def cli_proposals(
             own = tuple(by_declaration[id(each)] for each in group if id(each) in by_declaration)
             if own:
                 try:
+                    if both := next((each.origin for each in group if each.origin in shared), None):
+                        raise CannotEditError(f"{both.place} sets the version of both Terraform and OpenTofu")
                     yield _proposal(product, own, group, facts, is_excluded)
                 except CannotEditError as refusal:
                     yield Proposal(own, refusal=str(refusal))

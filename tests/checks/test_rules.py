@@ -149,3 +149,8 @@ def test_the_policy_sets_severities(scan):
 def test_an_odd_ref_and_a_bare_source_are_unclassified(scan):
     run = scan({"main.tf": call("a", "github.com/example/a?ref=try-this") + call("b", "ns")})
     assert (rules(run), len(run.json["unclassified"])) == ([], 2)
+
+
+def test_a_resource_can_choose_another_provider_than_its_type_implies(scan):
+    text = provider("7.0.0", "hashicorp/google") + 'resource "google_thing" "a" { provider = google-beta.eu }'
+    assert "hashicorp/google-beta" in message(scan({"main.tf": text}, *TIPS), "pin/provider-unconstrained")

@@ -224,3 +224,10 @@ def test_a_file_that_changed_since_it_was_read_is_left_alone(fix, monkeypatch):
         {"b/main.tf": "# mine"},
         True,
     )
+
+
+def test_a_line_that_both_clis_share_is_left_and_the_rest_is_fixed(fix):
+    steps = '[{with: {terraform_version: "${{ env.V }}", tofu_version: "${{ env.V }}"}}]'
+    workflow = f"env: {{V: 1.6.0}}\njobs: {{a: {{steps: {steps}}}}}"
+    run, changed = fix({WORKFLOW: workflow, "main.tf": eks('"1.32"')})
+    assert (changed, "both Terraform and OpenTofu" in run.err) == ({"main.tf": eks('"1.33"')}, True)
