@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from offing_sarif.errors import UsageError
+from offing_sarif.patterns import compile_untrusted
 from offing_sarif.versions.sets import NONE, VersionSet, starting_with
 
 # The last day of a phase; True if it ended on an unrecorded day; None if no end is known.
@@ -97,15 +98,10 @@ class Product:
         pattern = self.facts.get("pattern", f"v?({_NUMBERS})")
         if not self.facts.get("is_own"):
             return re.compile(pattern)
-        # A pattern from the scanned repository must not be able to backtrack.
-        import re2
-
-        options = re2.Options()
-        options.log_errors = False
-        try:
-            return re2.compile(pattern, options)
-        except re2.error:
-            raise UsageError(f"the pattern of {self.id} uses syntax that RE2 lacks") from None
+        compiled = compile_untrusted(pattern)
+        if compiled is None:
+            raise UsageError(f"the pattern of {self.id} uses syntax that RE2 lacks")
+        return compiled
 
     def line_of(self, text: str, versions: VersionSet, calendar: Calendar) -> Line | None:
         """The line by which a version or constraint is judged, or None if no one verdict fits."""

@@ -8,6 +8,7 @@ from offing_sarif.declarations.remote_modules import Pinning, RemoteModule
 from offing_sarif.declarations.requirements import CORE
 from offing_sarif.estate.addresses import SourceKind
 from offing_sarif.estate.modules import Module
+from offing_sarif.estate.roots import Root
 from offing_sarif.findings import Finding, Rule, Severity
 from offing_sarif.source import Span
 
@@ -139,7 +140,7 @@ def check(facts: Facts) -> Iterator[Finding]:
                 if calls or needs.root.unit:
                     including.setdefault(module, []).append(needs)
     for module, roots in including.items():
-        if len(roots) >= _MANY_ROOTS and (span := anchor(module)):
+        if len(roots) >= _MANY_ROOTS and (span := _anchor(module)):
             message = (
                 f"{len(roots):,} roots include the local module {module.folder}, so one edit reaches them "
                 "all at once."
@@ -156,10 +157,16 @@ def check(facts: Facts) -> Iterator[Finding]:
             )
 
 
-def anchor(module: Module) -> Span | None:
+def _anchor(module: Module) -> Span | None:
     """A real line for a finding about a whole module: its `terraform` block, or else its first."""
     blocks = module.blocks("terraform") or next(iter(module.by_kind.values()), [])
     return blocks[0].header._replace(key=()) if blocks else None
+
+
+def _root_anchor(root: Root) -> Span | None:
+    if root.unit:
+        return root.unit.span
+    return _anchor(root.module) if root.module else None
 
 
 def _finding(
@@ -195,7 +202,7 @@ def _module(needs: Needs, remote: RemoteModule) -> Iterator[Finding]:
 
 def _unconstrained(needs: Needs) -> Iterator[Finding]:
     root = needs.root
-    span = root.unit.span if root.unit else anchor(root.module) if root.module else None
+    span = _root_anchor(root)
     if span and not root.is_reusable and not any(not bound.address for bound in needs.bounds.get(CORE, ())):
         yield _finding(
             CORE_UNCONSTRAINED,
@@ -213,7 +220,7 @@ def _unconstrained(needs: Needs) -> Iterator[Finding]:
 
 def _unlocked(needs: Needs) -> Iterator[Finding]:
     root, providers = needs.root, [subject for subject in needs.bounds if subject != CORE]
-    span = root.unit.span if root.unit else anchor(root.module) if root.module else None
+    span = _root_anchor(root)
     if needs.locks is None and providers and span:
         yield _finding(
             LOCK_MISSING,

@@ -70,7 +70,7 @@ def check(facts: Facts) -> Iterator[Finding]:
             yield bound_finding(DISJOINT, needs, bound, message, DISJOINT.steps[0])._replace(
                 related=((other.requirement.span, f"requires {written(other)}"),)
             )
-        if _stays_within(bound.versions, 2) and (
+        if _stays_within_a_minor(bound.versions) and (
             bound.versions.floor.major or subject == CORE or bound.versions.is_one_release
         ):
             yield bound_finding(
@@ -85,5 +85,5 @@ def check(facts: Facts) -> Iterator[Finding]:
             yield bound_finding(NO_UPPER_BOUND, needs, bound, message, NO_UPPER_BOUND.steps[0])
 
 
-def _stays_within(versions: VersionSet, numbers: int) -> bool:
-    return versions.ceiling <= after(padded(versions.floor)[:numbers])
+def _stays_within_a_minor(versions: VersionSet) -> bool:
+    return versions.ceiling <= after(padded(versions.floor)[:2])

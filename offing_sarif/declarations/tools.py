@@ -65,15 +65,13 @@ class Tools:
 
     def image(self, reference: str) -> Image | None:
         match = _IMAGE.fullmatch(reference) if len(reference) < 500 else None
-        for entry in self.entries if match else ():
-            for key in ("images", "other_images"):
-                if match and any(
-                    fnmatchcase(f"/{match['name']}", f"*/{glob}") for glob in entry.get(key, ())
-                ):
-                    numbers = (
-                        re.match(r"v?\d+(\.\d+){0,2}(?=$|-)", match["tag"] or "") if key == "images" else None
-                    )
-                    version = (match.start("tag"), match.start("tag") + numbers.end()) if numbers else None
+        if match is None:
+            return None
+        numbers = re.match(r"v?\d+(\.\d+){0,2}(?=$|-)", match["tag"] or "")
+        tagged = (match.start("tag"), match.start("tag") + numbers.end()) if numbers else None
+        for entry in self.entries:
+            for key, version in (("images", tagged), ("other_images", None)):
+                if any(fnmatchcase(f"/{match['name']}", f"*/{glob}") for glob in entry.get(key, ())):
                     return Image(entry["product"], match["name"], bool(match["digest"]), version)
         return None
 

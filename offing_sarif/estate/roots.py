@@ -9,7 +9,7 @@ from offing_sarif.estate.atmos import find_stacks
 from offing_sarif.estate.environments import VARIABLE_FILES, Environment, VariableFiles, is_automatic
 from offing_sarif.estate.modules import ENDINGS, Module, Modules
 from offing_sarif.estate.pairing import environments, is_for_show, pair
-from offing_sarif.estate.repository import Repository, is_within, join
+from offing_sarif.estate.repository import Repository, is_within, join, parent
 from offing_sarif.estate.terragrunt import Terragrunt
 from offing_sarif.estate.units import Unit, find_units
 from offing_sarif.hcl.functions.files import matches_glob
@@ -121,7 +121,7 @@ def _read_modules(repository: Repository, progress: Progress) -> Modules:
 
 
 def _unit_root(unit: Unit, modules: Modules, files: VariableFiles, config: Config) -> Root:
-    folder = posixpath.dirname(unit.path) or "."
+    folder = parent(unit.path)
     automatic = (*(files.automatic(unit.folder) if unit.folder else ()), *files.automatic(folder))
     module = None if unit.folder is None else modules[unit.folder]
     environment = Environment(files=tuple(dict.fromkeys(automatic)), passed=unit.inputs)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from offing_sarif.hcl.functions.table import allow_characters, allow_items, function
@@ -22,6 +21,7 @@ from offing_sarif.hcl.values import (
     derived,
 )
 from offing_sarif.hcl.worlds import Worlds
+from offing_sarif.patterns import compile_untrusted
 
 _VERB = re.compile(r"(%%|%(?:\[\d{1,3}\])?[sdv]|%0\dd|%)")
 _GROUP = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))")
@@ -157,16 +157,11 @@ def _matches(scope: Scope, pattern: str, text: str) -> Iterator[Any]:
         end = match.end()
 
 
-@lru_cache(maxsize=256)
 def _compiled(pattern: str) -> Any:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error:
-        raise UndecidedError(Unknown("a pattern is malformed or too large")) from None
+    compiled = compile_untrusted(pattern)
+    if compiled is None:
+        raise UndecidedError(Unknown("a pattern is malformed or too large"))
+    return compiled
 
 
 @function("substr")

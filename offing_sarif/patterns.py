@@ -1,0 +1,17 @@
+"""Regular expressions that come from a scanned repository. They run on RE2, which cannot backtrack."""
+
+from functools import lru_cache
+from typing import Any
+
+
+@lru_cache(maxsize=256)
+def compile_untrusted(pattern: str) -> Any:
+    """None if RE2 refuses it."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error:
+        return None
